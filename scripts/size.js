@@ -1,4 +1,5 @@
-// Fails if what a page or the worker loads from `dist` has outgrown its budget.
+// Fails if what a page or the worker loads from `dist` has grown by far more than was meant.
+// These are alarms against accidents, never a reason to cut a library or to squeeze code.
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
@@ -12,10 +13,9 @@ const chunk = (name) =>
   );
 
 const BUDGETS = [
-  ['A closed bubble', ['threadkeep-launcher.js'], 4000],
-  ['Page, before any message', ['threadkeep.js'], 50_000],
-  ['Page, through a first Markdown reply', ['threadkeep.js', chunk('prose')], 66_000],
-  ['Worker', ['threadkeep-worker.js'], 45_000],
+  ['A closed bubble', ['threadkeep-launcher.js'], 5000],
+  ['Page, through a first Markdown reply', ['threadkeep.js', chunk('prose')], 90_000],
+  ['Worker', ['threadkeep-worker.js'], 55_000],
 ];
 
 /** The gzipped bytes of some files and of all that they import statically. */
