@@ -1,5 +1,14 @@
 import type { Content } from '../model/content.js';
 import { createId } from '../model/ids.js';
+import {
+  followEdit,
+  markSent,
+  plainText,
+  removeSent,
+  unmarkSent,
+  unsentText,
+  type TracedText,
+} from '../model/sent-text.js';
 import type { ConversationDraft } from './conversation.js';
 import { toContents, type DraftShelf, type SavedWriting, type Writing } from './draft-shelf.js';
 import { Queue } from './queue.js';
@@ -33,6 +42,10 @@ export class Draft implements ConversationDraft {
   #adopted: SavedWriting | undefined;
   /** Still shown, until their sends have been accepted. */
   #sending: readonly Writing[] = [];
+  /** Where the words of those sends stand in the text. */
+  #traced: TracedText;
+  /** Where the adopted words stand in the text. */
+  #tracedAdopted: TracedText = [];
   /** It was typed in this tab, and does not merely show another's. */
   #isOwn = false;
   #isDirty = false;
@@ -43,6 +56,7 @@ export class Draft implements ConversationDraft {
     this.#shelf = shelf;
     this.#onChange = onChange;
     this.#writing = initial ?? BLANK;
+    this.#traced = [{ text: this.text }];
     this.#isOwn = initial !== undefined;
     void this.#step((shelf) => this.#load(shelf));
   }
@@ -94,6 +108,7 @@ export class Draft implements ConversationDraft {
     const contents = toContents(taken);
     if (contents.length === 0) return false;
     this.#sending = [...this.#sending, taken];
+    this.#traced = markSent(this.#traced, revision);
     this.#revision = createId();
     this.#isDirty = false;
     // The record goes with the send. Whatever is typed meanwhile gets a new one.
@@ -108,7 +123,8 @@ export class Draft implements ConversationDraft {
     } finally {
       this.#sending = this.#sending.filter((other) => other !== taken);
       this.#isDirty ||= !isSent;
-      this.#show(isSent ? without(this.#writing, taken) : this.#writing);
+      this.#traced = (isSent ? removeSent : unmarkSent)(this.#traced, revision);
+      this.#show({ text: plainText(this.#traced), files: this.#filesBut(isSent ? [taken] : []) });
       void this.flush();
       void this.#step(async (shelf) => {
         const record = await kept;
@@ -130,11 +146,18 @@ export class Draft implements ConversationDraft {
   }
 
   get #unsent(): Writing {
-    return this.#sending.reduce(without, this.#writing);
+    return { text: unsentText(this.#traced), files: this.#filesBut(this.#sending) };
+  }
+
+  #filesBut(sent: readonly Writing[]): readonly Content[] {
+    if (sent.length === 0) return this.files;
+    return this.files.filter((file) => !sent.some(({ files }) => files.includes(file)));
   }
 
   #show(writing: Writing): void {
     this.#writing = writing;
+    this.#traced = followEdit(this.#traced, writing.text);
+    this.#tracedAdopted = followEdit(this.#tracedAdopted, writing.text);
     this.#onChange();
   }
 
@@ -149,6 +172,7 @@ export class Draft implements ConversationDraft {
   #adopt(saved: SavedWriting | undefined): void {
     this.#saved = this.#adopted = saved;
     this.#revision = saved?.revision ?? createId();
+    this.#tracedAdopted = saved ? traceOf(saved) : [];
     this.#show(saved ?? BLANK);
   }
 
@@ -166,6 +190,7 @@ export class Draft implements ConversationDraft {
     }
     // The visitor began to type before the stored draft had been read.
     this.#saved = this.#adopted = stored;
+    this.#tracedAdopted = traceOf(stored);
     const isRetyped = !isSending && stored.text.startsWith(text);
     const joined = isSending ? text + stored.text : [stored.text, text].filter(Boolean).join('\n');
     this.#change({ text: isRetyped ? stored.text : joined, files: [...stored.files, ...files] });
@@ -189,9 +214,11 @@ export class Draft implements ConversationDraft {
     const stored = saved && (await shelf.read(saved.name));
     for (const seen of new Set([saved, this.#adopted])) {
       if (!seen || seen.revision === stored?.revision || !(await shelf.isSent(seen))) continue;
+      const traced =
+        seen === this.#adopted ? this.#tracedAdopted : followEdit(traceOf(seen), this.text);
       this.#adopted = undefined;
       if (seen === saved) this.#saved = undefined;
-      return this.#change(without(this.#writing, seen));
+      return this.#change({ text: unsentText(traced), files: this.#filesBut([seen]) });
     }
     if (stored?.revision === saved?.revision) return;
     const losesNothing =
@@ -204,9 +231,4 @@ export class Draft implements ConversationDraft {
   }
 }
 
-function without({ text, files }: Writing, sent: Writing): Writing {
-  return {
-    text: text.replace(sent.text, ''),
-    files: files.filter((file) => !sent.files.includes(file)),
-  };
-}
+const traceOf = ({ text, revision }: SavedWriting): TracedText => [{ text, sentAs: revision }];

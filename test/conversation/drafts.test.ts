@@ -78,6 +78,39 @@ describe('Typed text', () => {
     await holds(await tab.reload(), 'Vetoed');
   });
 
+  for (const [edits, left] of [
+    [['', 'I do not know'], 'I do not know'],
+    [['', 'nothing'], 'nothing'],
+    [['I know. no', 'I know. no Why?'], 'I know.  Why?'],
+  ]) {
+    it(`is “${left}” once a slow send of “no” is through`, async () => {
+      let proceed;
+      const tab = await browser.open({ beforeSend: () => new Promise((go) => (proceed = go)) });
+      tab.draft.set('no');
+      const isSent = tab.conversation.send();
+      await until(() => proceed);
+      for (const words of edits) tab.draft.set(words);
+      proceed();
+      await isSent;
+      expect((await tab.answer('Yes')).asked).to.equal('user: no');
+      expect(tab.draft.text).to.equal(left);
+      await holds(await tab.reload(), left);
+    });
+  }
+
+  it('is untouched when another tab sends the words that it has replaced', async () => {
+    const tab = await browser.open();
+    await type(tab, 'no');
+    const other = await browser.open();
+    await holds(other, 'no');
+    other.draft.set('');
+    other.draft.set('I do not know');
+    await tab.conversation.send();
+    await tab.answer('Yes');
+    await until(() => other.shown.length === 2);
+    expect(await found(other)).to.equal('I do not know');
+  });
+
   it('that follows a send is kept when the thread is left meanwhile', async () => {
     const tab = await browser.open();
     const { draft } = tab;

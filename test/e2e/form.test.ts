@@ -341,6 +341,21 @@ import { launch } from './support/stage.js';
       expect(await value()).to.equal('Mine');
     });
 
+    it('leaves alone what replaces a message during its slow post', async () => {
+      let held;
+      await page.setRequestInterception(true);
+      page.on('request', (sent) => (sent.method() === 'POST' ? (held = sent) : sent.continue()));
+      await click('textarea');
+      await page.keyboard.type('no\n');
+      await until(() => held);
+      await page.keyboard.press('Backspace');
+      await page.keyboard.press('Backspace');
+      await page.keyboard.type('I do not know');
+      await held.continue();
+      await finish(await model.next(), 'Noted');
+      expect(await value()).to.equal('I do not know');
+    });
+
     it('keeps a file that is chosen during a slow post, and says that a lost one was not sent', async () => {
       let held;
       await page.setRequestInterception(true);

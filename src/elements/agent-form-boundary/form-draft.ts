@@ -1,5 +1,6 @@
 import { TabMemory } from '../../conversation/tab-memory.js';
 import { createId } from '../../model/ids.js';
+import { followEdit, unsentText, type TracedText } from '../../model/sent-text.js';
 import type { FormMessageInput } from '../form-message-input/form-message-input.js';
 import { seal, unseal } from './seal.js';
 
@@ -13,7 +14,11 @@ interface Message {
 interface Stored {
   readonly typed: Message;
   readonly posted: Message | undefined;
+  /** Where the posted words stand in what is typed. */
+  readonly traced?: TracedText;
 }
+
+const traceOf = ({ id, text }: Message): TracedText => [{ text, sentAs: id }];
 
 /**
  * Keeps a form's unsent text for the tab, and takes a message out of the composer once the server
@@ -26,6 +31,7 @@ export class FormDraft {
   readonly #files = new WeakMap<Message, readonly File[]>();
   #typed: Message | undefined;
   #posted: Message | undefined;
+  #traced: TracedText = [];
   #saves = 0;
 
   /** @param given The server's name for this user's draft in this thread, a dot, and its key. */
@@ -57,21 +63,24 @@ export class FormDraft {
       posted && posted.id !== typed.id && isSent(posted.id),
     ]);
     const sent = isTypedSent ? typed : isPostedSent ? posted : undefined;
-    const text = typed.text.replace(sent?.text ?? '', '');
+    const traced = stored.traced ?? followEdit(posted ? traceOf(posted) : [], typed.text);
+    const text = isTypedSent ? '' : isPostedSent ? unsentText(traced) : typed.text;
     const field = this.#input.querySelector('textarea');
     // The server's own draft is older than this one. What was typed just now is newer.
     const early = field?.value === field?.defaultValue ? '' : this.#input.value;
     const isRepeated = typed.text.startsWith(early);
     this.#input.value = isRepeated ? text : [text, early].filter(Boolean).join('\n');
     [this.#typed, this.#posted] = sent ? [] : [typed, posted];
+    this.#traced = sent ? [] : traced;
     return typed.fileNames.filter((name) => !sent?.fileNames.includes(name));
   }
 
   async save(): Promise<void> {
     const typed = this.#read();
+    this.#traced = followEdit(this.#traced, typed.text);
     const save = ++this.#saves;
     if (!typed.text && typed.fileNames.length === 0) return this.#memory.write(null);
-    const stored: Stored = { typed, posted: this.#posted };
+    const stored: Stored = { typed, posted: this.#posted, traced: this.#traced };
     // A page on plain HTTP has no cipher. It keeps nothing, rather than something readable.
     const sealed = await seal(this.#key, stored).catch(() => null);
     if (save === this.#saves) this.#memory.write(sealed);
@@ -79,9 +88,10 @@ export class FormDraft {
 
   /** Notes that the composer's message is about to be posted. Gives the id to post it under. */
   async beginPost(): Promise<string> {
-    const { id } = (this.#posted = this.#read());
+    const posted = (this.#posted = this.#read());
+    this.#traced = traceOf(posted);
     await this.save();
-    return id;
+    return posted.id;
   }
 
   /** Takes the posted message out of the composer. What was typed or chosen since then stays. */
@@ -89,7 +99,8 @@ export class FormDraft {
     const posted = this.#posted;
     if (!posted) return;
     this.#typed = this.#posted = undefined;
-    this.#input.value = this.#input.value.replace(posted.text, '');
+    this.#input.value = unsentText(followEdit(this.#traced, this.#input.value));
+    this.#traced = [];
     const kept = new DataTransfer();
     for (const file of this.#picker?.files ?? []) {
       if (!this.#files.get(posted)?.includes(file)) kept.items.add(file);
