@@ -1,12 +1,5 @@
 import { minifyTemplateLiterals } from 'rollup-plugin-minify-template-literals';
-import { defineConfig, mergeConfig, type Plugin, type UserConfig } from 'vite';
-import { exportsUnderOwnNames } from './scripts/chunk-exports.js';
-import {
-  idbCoreOnly,
-  markedChatRulesOnly,
-  markedLexerOnly,
-  workerOnly,
-} from './scripts/trim-plugins.js';
+import { defineConfig, type Plugin, type UserConfig } from 'vite';
 
 /** In the bundle, the worker is one folder above the chunk that looks for it, and is not copied. */
 const workerBesideBundle: Plugin = {
@@ -21,14 +14,7 @@ const workerBesideBundle: Plugin = {
 const shared = { target: 'es2022', emptyOutDir: false, reportCompressedSize: false };
 
 const page: UserConfig = {
-  plugins: [
-    workerBesideBundle,
-    markedLexerOnly,
-    markedChatRulesOnly,
-    idbCoreOnly,
-    exportsUnderOwnNames,
-    minifyTemplateLiterals({ include: 'src/{elements,markdown}/**' }),
-  ],
+  plugins: [workerBesideBundle, minifyTemplateLiterals({ include: 'src/{elements,markdown}/**' })],
   build: {
     ...shared,
     license: { fileName: 'licenses.md' },
@@ -64,14 +50,7 @@ const launcher: UserConfig = {
 };
 
 const BUILDS: Record<string, UserConfig> = {
-  worker: mergeConfig(classicScript('src/entries/worker-script.ts', 'threadkeep-worker.js'), {
-    plugins: [idbCoreOnly, workerOnly],
-    // Terser, after the bundler's own minifier, takes 0.7 kB more off this file and none off the page.
-    build: {
-      minify: 'terser',
-      rolldownOptions: { output: { minify: true }, checks: { pluginTimings: false } },
-    },
-  }),
+  worker: classicScript('src/entries/worker-script.ts', 'threadkeep-worker.js'),
   launcher,
   loader: classicScript('src/entries/loader-script.ts', 'threadkeep-loader.js'),
 };

@@ -14,7 +14,8 @@ const MAX_SEARCH = 2_000_000;
 const LONG_GAP = / {64,}/g;
 const OPENING_MARK = /^(?:[*_~`[!<$\\]|http|www)/;
 
-/** Marked's patterns, but in a list only a line's leading tabs become spaces. Code keeps its own. */
+/** The indent in which Marked turns tabs into spaces. A tab after a list's own indent is code's. */
+const INDENT = /^(?! {2,}\t)[ \t]+/;
 let patterns: ChatTokenizer['rules']['other'] | undefined;
 
 /** The lexer reads none of the fields that are for rendering. */
@@ -22,10 +23,7 @@ type Extensions = NonNullable<Lexer['options']['extensions']>;
 
 const plain = (raw: string): Token => ({ type: 'plain', raw });
 
-/**
- * Marked's lexer with the chat syntax, and with bounds on its depth and its work. The bundle holds
- * only the parts of Marked that these options reach: see `vite.config.ts`.
- */
+/** Marked's lexer with the chat syntax, and with bounds on its depth and its work. */
 export class ChatLexer extends Lexer {
   /** For each top-level block, the length of the source from its start to the end. */
   readonly remaining: number[] = [];
@@ -37,7 +35,7 @@ export class ChatLexer extends Lexer {
   constructor(links?: Links) {
     const tokenizer = new ChatTokenizer();
     super({ gfm: true, breaks: true, tokenizer });
-    tokenizer.rules.other = patterns ??= { ...tokenizer.rules.other, tabCharGlobal: /\t/gy };
+    tokenizer.rules.other = patterns ??= { ...tokenizer.rules.other, leadingSpaceTab: INDENT };
     if (links) this.tokens.links = links;
     this.options.extensions = {
       block: [(source, tokens) => this.#block(source, tokens)],

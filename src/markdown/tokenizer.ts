@@ -85,7 +85,9 @@ export class ChatTokenizer extends Tokenizer {
 
   // In "2*3*4" the stars multiply.
   override emStrong(source: string, masked: string, before = '') {
-    const multiplies = /^\*+[\d(]/.test(source) && /[\d)]/.test(before);
+    // Marked tries each star of a run in turn.
+    const lead = before === '*' ? masked.slice(0, -source.length).slice(-3) : before;
+    const multiplies = /^\*+[\d(]/.test(source) && /[\d)]\**$/.test(lead);
     return multiplies ? undefined : super.emStrong(source, masked, before);
   }
 

@@ -32,20 +32,19 @@ const filePath = (thread: number, turn: number, file: number) => `files/${thread
 export async function writeArchive(threads: AsyncIterable<WholeThread>): Promise<BlobPart[]> {
   const zip = new ZipWriter();
   const addJson = (name: string, value: unknown) =>
-    zip.add(name, new TextEncoder().encode(JSON.stringify(value)), { compress: true });
+    zip.add(name, new Blob([JSON.stringify(value)]), { compress: true });
   let count = 0;
   for await (const thread of threads) {
     const turns = (thread.turns ?? []).map(pack);
-    addJson(threadPath(count), { ...thread, turns: turns.map(({ data }) => data) });
+    await addJson(threadPath(count), { ...thread, turns: turns.map(({ data }) => data) });
     for (const [turn, { files = [] }] of turns.entries()) {
       for (const [file, blob] of files.entries()) {
-        const bytes = new Uint8Array(await blob.arrayBuffer());
-        zip.add(filePath(count, turn, file), bytes, { compress: false });
+        await zip.add(filePath(count, turn, file), blob, { compress: false });
       }
     }
     count++;
   }
-  addJson(MANIFEST, { format: 'threadkeep', version: ARCHIVE_VERSION, threads: count });
+  await addJson(MANIFEST, { format: 'threadkeep', version: ARCHIVE_VERSION, threads: count });
   return zip.end();
 }
 

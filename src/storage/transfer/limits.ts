@@ -9,7 +9,7 @@ export const MAX_TOTAL_BYTES = 2048 * MIB;
 /** The most that a zip holds without the 64-bit extension. */
 const MAX_FILES = 65_535;
 /** An import may grow to this many times its size, and `SLACK_BYTES` more. Text grows tenfold. */
-export const MAX_EXPANSION = 100;
+const MAX_EXPANSION = 100;
 const SLACK_BYTES = 16 * MIB;
 
 export function checkFileSize(name: string, size: number): void {
@@ -22,13 +22,17 @@ export function checkFileCount(count: number): void {
   throw new ThreadkeepError('too-large', `An archive holds at most ${MAX_FILES} files.`);
 }
 
+/** The most that a file of this size may unpack to. */
+export const allowanceFor = (fileSize: number) =>
+  Math.min(MAX_TOTAL_BYTES, fileSize * MAX_EXPANSION + SLACK_BYTES);
+
 /** Counts what a file unpacks to, so that a small one cannot fill memory or storage. */
 export class Budget {
   readonly #allowed: number;
   #spent = 0;
 
   constructor(fileSize = Infinity) {
-    this.#allowed = Math.min(MAX_TOTAL_BYTES, fileSize * MAX_EXPANSION + SLACK_BYTES);
+    this.#allowed = allowanceFor(fileSize);
   }
 
   spend(bytes: number): void {

@@ -15,7 +15,7 @@ export type ZipFile = () => Promise<Blob>;
 const OPTIONS = {
   checkCrc32: true,
   useWebWorkers: false,
-  // Our own exports' two headers for a file differ in a flag, and no name becomes a path on a disk.
+  // In older exports a file's two headers differ in a flag, and no name becomes a path on a disk.
   strictness: 'tolerant',
 } as const;
 

@@ -1,38 +1,35 @@
-import { deflateSync, Zip, ZipPassThrough } from 'fflate';
-import { Budget, checkFileCount, checkFileSize, MAX_EXPANSION } from './limits.js';
-
-type Bytes = Uint8Array<ArrayBuffer>;
+import * as zip from '@zip.js/zip.js/lib/zip-core-custom.js';
+import { allowanceFor, Budget, checkFileCount, checkFileSize } from './limits.js';
 
 const DEFLATE = 8;
+const STORE = 0;
 
 /** Writes only what an import will accept. */
 export class ZipWriter {
-  readonly #parts: Bytes[] = [];
+  readonly #parts: Uint8Array<ArrayBuffer>[] = [];
   readonly #budget = new Budget();
-  readonly #zip = new Zip((error, bytes) => {
-    if (error) throw error;
-    this.#parts.push(bytes);
-  });
+  readonly #zip = new zip.ZipWriter(
+    new WritableStream<Uint8Array<ArrayBuffer>>({ write: (part) => void this.#parts.push(part) }),
+    { useWebWorkers: false },
+  );
   #count = 0;
+  #packed = 0;
+  #unpacked = 0;
 
-  add(name: string, bytes: Bytes, { compress }: { compress: boolean }): void {
-    checkFileSize(name, bytes.length);
-    this.#budget.spend(bytes.length);
+  async add(name: string, file: Blob, { compress }: { compress: boolean }): Promise<void> {
+    checkFileSize(name, file.size);
+    this.#budget.spend(file.size);
     checkFileCount(++this.#count);
-    const file = new ZipPassThrough(name);
-    const deflated = compress && deflateSync(bytes);
-    if (deflated && deflated.length * MAX_EXPANSION >= bytes.length) {
-      Object.assign(file, {
-        compression: DEFLATE,
-        process: () => file.ondata(null, deflated, true),
-      });
-    }
-    this.#zip.add(file);
-    file.push(bytes, true);
+    this.#unpacked += file.size;
+    // A file might shrink to almost nothing, and an import refuses a zip that grows too much.
+    const mayShrink = compress && this.#unpacked <= allowanceFor(this.#packed);
+    const compressionMethod = mayShrink ? DEFLATE : STORE;
+    const entry = await this.#zip.add(name, new zip.BlobReader(file), { compressionMethod });
+    this.#packed += entry.compressedSize;
   }
 
-  end(): Bytes[] {
-    this.#zip.end();
+  async end(): Promise<BlobPart[]> {
+    await this.#zip.close();
     return this.#parts;
   }
 }
