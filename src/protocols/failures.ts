@@ -1,7 +1,9 @@
+import { backoff } from '../model/backoff.js';
 import { ThreadkeepError, type ErrorCode } from '../model/errors.js';
 import type { JsonObject, JsonValue } from '../model/json.js';
 import { asObject, asObjects, asString, parseJson, stringify } from './wire.js';
 
+const BACKOFF = { first: 500, longest: 8000 };
 const WEB_PAGE = /<(!doctype|html|body)\b/i;
 /** How Anthropic and OpenAI name a refused key, for an error in a stream, which has no status. */
 const BAD_KEY = /authentication_error|permission_error|invalid_api_key/;
@@ -75,5 +77,5 @@ export function retryDelay(
     parseFloat(after) * 1000,
     Date.parse(after) - Date.now(),
   ].find((value) => !Number.isNaN(value));
-  return Math.max(0, delay ?? Math.min(500 * 2 ** attempt, 8000) * (1 - Math.random() / 4));
+  return Math.max(0, delay ?? backoff(attempt, BACKOFF));
 }
