@@ -1,14 +1,10 @@
 import { untilAborted } from '../model/abort.js';
 import type { ChatClient, HeaderRecord } from '../model/client.js';
-import { ThreadkeepError } from '../model/errors.js';
 import { createId } from '../model/ids.js';
 import type { IThreadRunGuard } from '../model/run-guard.js';
-import { BUILT_IN_PROTOCOLS } from '../protocols/built-in.js';
-import { HttpClient } from '../protocols/http-client.js';
-import type { Protocol } from '../protocols/protocol.js';
 import type { ThreadStore } from '../storage/thread-store.js';
-import { clearanceFor, streamOnceCleared, type Clearance } from './clearance.js';
 import type { TurnPlan } from './commands.js';
+import { connect, type Extensions } from './connect.js';
 import { rejoinRun } from './rejoin.js';
 import { readRunId } from './reply.js';
 import { startRun, type Run } from './run.js';
@@ -20,13 +16,7 @@ const HEADERS_ASK_MS = 1000;
 /** The visitor's next message waits for the backend to hear of Stop, but no longer than this. */
 const STOP_MS = 10_000;
 
-/** What a host adds to the engine. */
-export interface Extensions {
-  /** Answers every request, in place of the endpoint. */
-  readonly client?: ChatClient | undefined;
-  /** More wire protocols, by the name that `protocol` gives. */
-  readonly protocols?: Readonly<Record<string, Protocol>> | undefined;
-}
+export type { Extensions };
 
 export interface Environment extends Extensions {
   readonly store: ThreadStore;
@@ -43,13 +33,15 @@ export class Engine {
     return (await (this.#runs.get(plan.turnId) ?? this.#start(plan, environment))) !== undefined;
   }
 
-  /** Tells the backend that the visitor has stopped the turn `plan.turnId`. */
+  /** Tells the backend that the visitor has stopped the turn `plan.turnId`, if there is a way to. */
   async stopAtBackend(plan: TurnPlan, environment: Environment): Promise<boolean> {
     const { store } = environment;
     const run = { threadId: store.ref.threadId, runId: await readRunId(store, plan.turnId) };
     const signal = AbortSignal.timeout(STOP_MS);
-    const client = this.#connect(plan, environment, clearanceFor(store, plan), signal);
-    await client.stop(run, { signal, onWait: () => undefined });
+    const client = this.#connect(plan, environment);
+    if (!client.stop) return false;
+    await untilAborted(client.stop(run, { signal, onWait: () => undefined }), signal);
+    signal.throwIfAborted();
     return true;
   }
 
@@ -68,40 +60,19 @@ export class Engine {
 
   #start(plan: TurnPlan, environment: Environment): Promise<Run | undefined> {
     const { store, guard } = environment;
-    const clear = clearanceFor(store, plan);
-    const client: ChatClient = {
-      stream: (request, options) =>
-        environment.client
-          ? streamOnceCleared(environment.client, clear, request, options)
-          : // Made late, so that a missing endpoint fails a stored turn, which Retry can run again.
-            this.#connect(plan, environment, clear, options.signal).stream(request, options),
-    };
+    const client = this.#connect(plan, environment);
     const thread = { store, guard, agentId: plan.settings.agentId };
-    const run = plan.rejoins
-      ? rejoinRun(thread, plan, (signal) => this.#connect(plan, environment, clear, signal))
-      : startRun(thread, plan, client);
+    // The page cannot see a client that its worker was given.
+    const settings = { ...plan.settings, ...(client.keepsThread && { isBackendOwned: true }) };
+    const run = (plan.rejoins ? rejoinRun : startRun)(thread, { ...plan, settings }, client);
     this.#runs.set(plan.turnId, run);
     void this.idle(plan.turnId).then(() => this.#runs.delete(plan.turnId));
     return run;
   }
 
-  #connect(
-    plan: TurnPlan,
-    { store, protocols }: Environment,
-    clear: Clearance,
-    signal: AbortSignal,
-  ): HttpClient {
-    const { connection, refreshesHeaders } = plan.settings;
-    if (!connection) throw new ThreadkeepError('no-endpoint');
-    const known = new Map(Object.entries({ ...BUILT_IN_PROTOCOLS, ...protocols }));
-    const protocol = known.get(connection.protocol);
-    if (!protocol) {
-      const detail = `“${connection.protocol}” is none of ${[...known.keys()].join(', ')}.`;
-      throw new ThreadkeepError('unknown-protocol', detail);
-    }
-    const refresh = () => this.#askForHeaders(store, plan, signal);
-    const refreshHeaders = refreshesHeaders ? refresh : undefined;
-    return new HttpClient(protocol, connection, { refreshHeaders, clear });
+  #connect(plan: TurnPlan, environment: Environment): ChatClient {
+    const { store } = environment;
+    return connect(store, plan, environment, (signal) => this.#askForHeaders(store, plan, signal));
   }
 
   /** Credentials are never stored, so they come from a live page: perhaps one still loading. */

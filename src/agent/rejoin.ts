@@ -1,11 +1,11 @@
 // Takes up a reply that the backend is still writing, and that no run on this device is reading.
 import { withLease } from '../guard/with-lease.js';
 import { untilAborted } from '../model/abort.js';
+import type { ChatClient, ChatRequest, RejoinOptions } from '../model/client.js';
 import { textOf } from '../model/content.js';
 import type { ChatResponseUpdate } from '../model/message.js';
 import type { RunLease } from '../model/run-guard.js';
 import { isCutShort, type Turn } from '../model/turn.js';
-import type { HttpClient } from '../protocols/http-client.js';
 import { forkFrom } from '../storage/branches.js';
 import { reduceTurn } from '../transcript/reducer.js';
 import { admit, commitDead, readLocked, tryAdmit, type GuardedThread } from './admission.js';
@@ -20,7 +20,6 @@ import { readSnapshot, type ThreadSnapshot } from './snapshot.js';
 const CATCH_UP_MS = 10_000;
 
 type Updates = AsyncGenerator<ChatResponseUpdate>;
-type Connect = (signal: AbortSignal) => HttpClient;
 
 interface Replay {
   /** What has been read so far. */
@@ -37,7 +36,7 @@ interface Replay {
 export async function rejoinRun(
   thread: GuardedThread,
   plan: TurnPlan,
-  connect: Connect,
+  client: ChatClient,
 ): Promise<Run | undefined> {
   const lease = await tryAdmit(thread, plan.turnId);
   if (!lease) return undefined;
@@ -50,19 +49,19 @@ export async function rejoinRun(
   const { open } = snapshot;
   if (open?.id === plan.turnId) {
     return {
-      finished: withLease(lease, () => takeOver(thread, plan, connect, snapshot, open, lease)),
+      finished: withLease(lease, () => takeOver(thread, plan, client, snapshot, open, lease)),
     };
   }
   // The visitor must be able to send while the backend is asked.
   await lease.release();
-  return open ? undefined : discover(thread, plan, connect, snapshot);
+  return open ? undefined : discover(thread, plan, client, snapshot);
 }
 
 /** The turn stays as its journal has it until the replay has caught up, so that no word is unsaid. */
 async function takeOver(
   thread: GuardedThread,
   plan: TurnPlan,
-  connect: Connect,
+  client: ChatClient,
   snapshot: ThreadSnapshot,
   dead: Turn,
   { signal }: RunLease,
@@ -75,7 +74,7 @@ async function takeOver(
     // Decoders consult the request, though it is not sent.
     const request = await buildRequest(store, resumed, plan.settings);
     const options = { runId, onRunId, signal, onWait: ignore, isExpected: true };
-    return catchUp(connect(signal).rejoin(request, options), dead, runId);
+    return catchUp(replayOf(client, request, options), dead, runId);
   };
   // Whatever keeps the reply from being rejoined leaves it interrupted, with Retry.
   const replay = await untilAborted(find(), signal).catch(ignore);
@@ -90,7 +89,7 @@ async function takeOver(
 async function discover(
   thread: GuardedThread,
   plan: TurnPlan,
-  connect: Connect,
+  client: ChatClient,
   { leaf, epoch }: ThreadSnapshot,
 ): Promise<Run | undefined> {
   const { store } = thread;
@@ -110,7 +109,7 @@ async function discover(
     const asked = { ...plan, ...(leaf && { parentId: leaf.parentId, input: leaf.input }) };
     const request = await buildRequest(store, asked, plan.settings);
     const options = { runId, onRunId, signal, onWait: ignore, isExpected: false };
-    const caughtUp = catchUp(connect(signal).rejoin(request, options), leaf, runId);
+    const caughtUp = catchUp(replayOf(client, request, options), leaf, runId);
     const replay = await untilAborted(caughtUp, AbortSignal.timeout(CATCH_UP_MS));
     if (!replay) return void controller.abort();
 
@@ -140,6 +139,14 @@ async function discover(
     await lease?.release();
     throw error;
   }
+}
+
+async function* replayOf(
+  client: ChatClient,
+  request: ChatRequest,
+  options: RejoinOptions,
+): Updates {
+  yield* client.rejoin?.(request, options) ?? [];
 }
 
 /**

@@ -4,6 +4,8 @@ export type {
   ChatRequest,
   HeaderRecord,
   HeaderSource,
+  RejoinOptions,
+  RunRef,
   StreamOptions,
   Tool,
   ToolContext,
@@ -43,5 +45,12 @@ export type {
 } from '../model/message.js';
 export type { IContentProtector, IRedactionService, Logger, Sealed } from '../model/policy.js';
 export type { Upload, UploadContext, UploadState } from '../model/upload.js';
-export type { Exchange, Protocol } from '../protocols/protocol.js';
+export type {
+  Exchange,
+  Protocol,
+  ProtocolService,
+  RunPosition,
+  Runs,
+  StreamAddress,
+} from '../protocols/protocol.js';
 export type { RedactorOptions } from '../storage/policy/redactor-options.js';

@@ -72,7 +72,7 @@ export interface ChatRequest {
   readonly changedState?: JsonObject;
   /** The turn answers a question anew, beside an earlier answer. */
   readonly regenerate?: boolean;
-  /** With `history` or LangGraph: the id of the question that is edited or answered anew. */
+  /** If the backend keeps the thread: the id of the question that is edited or answered anew. */
   readonly replacesMessageId?: string;
   /** Laid over the top level of the request body, except that its `tools` join the others. */
   readonly body?: JsonObject;
@@ -82,11 +82,49 @@ export interface StreamOptions {
   readonly signal: AbortSignal;
   /** Call when about to wait before trying again, so that the visitor is told. */
   readonly onWait: (milliseconds: number) => void;
+  /**
+   * Call with the backend's own name for the reply, which is stored and given to `rejoin` and
+   * `stop`. An empty one says that the backend has given the reply up.
+   */
+  readonly onRunId?: (runId: string) => void;
+  /** The page's `endpoint` and `headers`, if it has an endpoint. A client in the worker needs them. */
+  readonly connection?: Connection | undefined;
+  /** Asks a live page for new headers, after a 401. Missing unless its `headers` is a function. */
+  readonly refreshHeaders?: (() => Promise<HeaderRecord | undefined>) | undefined;
+  /**
+   * Call before each request over `connection`, for its `credentials`. It rejects if the browser's
+   * cookies may by now be another user's.
+   */
+  readonly clear?: (() => Promise<RequestCredentials | undefined>) | undefined;
+}
+
+export interface RejoinOptions extends StreamOptions {
+  /** What `onRunId` was last given for the reply that is shown in part, if there is one. */
+  readonly runId: string | undefined;
+  /** The reply is thought to be running, so a failure to connect is worth waiting out. */
+  readonly isExpected: boolean;
+}
+
+/** A thread's latest reply, as far as this device knows it. */
+export interface RunRef {
+  readonly threadId: string;
+  /** The backend's own name for it. */
+  readonly runId?: string | undefined;
 }
 
 /** Answers requests. It throws to fail the turn; what it had yielded is kept. */
 export interface ChatClient {
   stream(request: ChatRequest, options: StreamOptions): AsyncIterable<ChatResponseUpdate>;
+  /**
+   * Gives the reply that the backend is writing in the request's thread, from its start, or no
+   * update if there is none. It must not send the request. Words that are already shown are not
+   * shown again. An empty first update shows that there is a reply before it has any words.
+   */
+  rejoin?(request: ChatRequest, options: RejoinOptions): AsyncIterable<ChatResponseUpdate>;
+  /** Ends a reply at the backend. Only the visitor's Stop calls it; `signal` aborts for more causes. */
+  stop?(run: RunRef, options: StreamOptions): Promise<void>;
+  /** The backend keeps the thread, so requests say which question they replace. */
+  readonly keepsThread?: boolean | undefined;
 }
 
 export type HeaderRecord = Readonly<Record<string, string>>;

@@ -7,14 +7,14 @@ import { markThinking } from './bound-thinking.js';
 import { citation, modelFile, prose, usageOf } from './decoding.js';
 import { echoOf } from './encoding.js';
 import { reportedError } from './failures.js';
-import type { BuiltInProtocol } from './protocol.js';
+import type { Protocol } from './protocol.js';
 import { below } from './runs.js';
 import { asObject, asObjects, asString } from './wire.js';
 
 const FINISH_REASONS: FinishReason[] = ['length', 'tool-calls', 'content-filter', 'interrupted'];
 
 /** The UI message stream of Vercel's AI SDK. */
-export const aiSdk: BuiltInProtocol = {
+export const aiSdk: Protocol = {
   encode,
   decode: (events, { request }) => markThinking(decode(events), request, THINKING),
   toEvents,

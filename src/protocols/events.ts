@@ -3,7 +3,7 @@ import { ThreadkeepError } from '../model/errors.js';
 import type { JsonObject } from '../model/json.js';
 import { isErrorEvent, reportedError, webPageError } from './failures.js';
 import { checkLimit, MAX_EVENT_LENGTH } from './limits.js';
-import type { BuiltInProtocol } from './protocol.js';
+import type { Protocol } from './protocol.js';
 import { asObjects, isObject, parseJson } from './wire.js';
 
 const DONE = { type: 'done' };
@@ -15,7 +15,7 @@ const DONE = { type: 'done' };
  */
 export async function* readEvents(
   chunks: AsyncIterable<string>,
-  protocol: BuiltInProtocol,
+  protocol: Protocol,
   status: number,
   onId?: (id: string | undefined) => void,
 ): AsyncGenerator<JsonObject, void> {

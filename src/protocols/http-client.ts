@@ -3,6 +3,8 @@ import type {
   ChatRequest,
   Connection,
   HeaderRecord,
+  RejoinOptions,
+  RunRef,
   StreamOptions,
 } from '../model/client.js';
 import { hasCode, ThreadkeepError } from '../model/errors.js';
@@ -11,26 +13,14 @@ import type { ChatResponseUpdate } from '../model/message.js';
 import { readEvents } from './events.js';
 import { LastingStream } from './lasting-stream.js';
 import { checkLimit, MAX_PARTS, MAX_TEXT_LENGTH } from './limits.js';
-import type { BuiltInProtocol, Protocol } from './protocol.js';
+import type { Protocol, Runs } from './protocol.js';
 import { overlay } from './request-body.js';
-import { runsFor, type RunRef, type Runs } from './runs.js';
-import { Service, type Access, type Answer } from './service.js';
+import { runsFor } from './runs.js';
+import { Service, type Answer } from './service.js';
 import { checkTextFiles } from './text-files.js';
 import { liftThinking } from './think-tags.js';
 
-export interface RunOptions extends StreamOptions {
-  /**
-   * Hears the backend's own name for the reply, which is needed to rejoin or stop it later.
-   * Hears an empty one if the backend has given the reply up, so that there is no more to rejoin.
-   */
-  readonly onRunId?: (runId: string) => void;
-}
-
-export interface RejoinOptions extends RunOptions {
-  readonly runId: string | undefined;
-  /** The reply is thought to be running, so a failure to connect is waited out. */
-  readonly isExpected: boolean;
-}
+export type RunOptions = StreamOptions;
 
 /**
  * Speaks a protocol over HTTP. A request is sent again only after the server has refused it.
@@ -41,48 +31,41 @@ export function createHttpClient(
   connection: Connection,
   refreshHeaders?: () => Promise<HeaderRecord | undefined>,
 ): ChatClient {
-  const client = new HttpClient(protocol, connection, { refreshHeaders });
-  return { stream: (request, options) => client.stream(request, options) };
+  const runs = runsFor(connection, protocol.runs);
+  const client = new HttpClient(protocol, connection, runs, refreshHeaders);
+  return {
+    keepsThread: protocol.keepsThread,
+    stream: (request, options) => client.exchange(request, options),
+    ...(connection.resume && {
+      rejoin: (request, options) => client.exchange(request, options, options),
+    }),
+    ...(runs.stop && { stop: (run, options) => client.stop(run, options) }),
+  };
 }
 
-export class HttpClient implements ChatClient {
-  readonly #runs: Runs;
-
+class HttpClient {
   constructor(
-    private readonly protocol: BuiltInProtocol,
+    private readonly protocol: Protocol,
     private readonly connection: Connection,
-    private readonly access: Access,
-  ) {
-    this.#runs = runsFor(connection, protocol.runs);
-  }
+    private readonly runs: Runs,
+    private readonly refreshHeaders: StreamOptions['refreshHeaders'],
+  ) {}
 
-  stream(request: ChatRequest, options: RunOptions): AsyncGenerator<ChatResponseUpdate> {
-    return this.#exchange(request, options);
-  }
-
-  /**
-   * The reply that the backend is writing in the request's thread, from its start. The request is
-   * not sent. The first update is empty and says that there is such a reply; if not, there is none.
-   */
-  rejoin(request: ChatRequest, options: RejoinOptions): AsyncGenerator<ChatResponseUpdate> {
-    return this.#exchange(request, options, options);
-  }
-
-  /** Tells the backend to end a thread's reply, if there is a way to. */
   async stop(run: RunRef, options: StreamOptions): Promise<void> {
-    const service = new Service(this.connection, this.protocol.headers, this.access, options);
+    const service = this.#serviceFor(options);
     try {
-      await this.#runs.stop?.(run, service);
+      await this.runs.stop?.(run, service);
     } catch (error) {
       throw service.withoutCredentials(error);
+    } finally {
+      service.close();
     }
   }
 
-  async *#exchange(request: ChatRequest, options: RunOptions, rejoining?: RejoinOptions) {
-    const { protocol, connection } = this;
+  async *exchange(request: ChatRequest, options: StreamOptions, rejoining?: RejoinOptions) {
+    const { protocol, connection, runs } = this;
     const { signal, onRunId = () => undefined } = options;
-    const service = new Service(connection, protocol.headers, this.access, options);
-    const runs = this.#runs;
+    const service = this.#serviceFor(options);
     const run = { threadId: request.threadId, runId: rejoining?.runId };
     const measure = createMeter();
     let isWhole = false;
@@ -129,6 +112,19 @@ export class HttpClient implements ChatClient {
     } finally {
       service.close();
     }
+  }
+
+  #serviceFor(options: StreamOptions): Service {
+    const { connection, protocol } = this;
+    // The page's headers and cookies are meant for the page's own connection, and no other.
+    const page = options.connection === connection ? options : undefined;
+    const refreshHeaders = this.refreshHeaders ?? page?.refreshHeaders;
+    return new Service(
+      connection,
+      protocol.headers,
+      { refreshHeaders, clear: page?.clear },
+      options,
+    );
   }
 }
 

@@ -6,12 +6,12 @@ import type { ChatMessage } from '../model/message.js';
 import { describeTool, encodeInput, NO_RESULT, nonEmpty, simplify } from './encoding.js';
 import { lastCalls, messagesIn, toAnswer } from './langgraph-messages.js';
 import { ORIGINAL_ID, threadUrl, toUuid } from './langgraph-threads.js';
+import type { ProtocolService } from './protocol.js';
 import { below } from './runs.js';
-import type { Service } from './service.js';
 import { asObject, asObjects, stringify } from './wire.js';
 
 /** Gives the run what the thread's state lacks: a question, the page's results, or answers. */
-export async function route(body: JsonObject, request: ChatRequest, service: Service) {
+export async function route(body: JsonObject, request: ChatRequest, service: ProtocolService) {
   const { threadId, messages, tools, instructions } = request;
   await service.call('POST', below(service.endpoint, 'threads'), {
     thread_id: toUuid(threadId),
@@ -65,7 +65,7 @@ export async function route(body: JsonObject, request: ChatRequest, service: Ser
 }
 
 /** The thread's state, or else the checkpoint from before the question that is replaced. */
-async function findStart({ threadId, replacesMessageId }: ChatRequest, service: Service) {
+async function findStart({ threadId, replacesMessageId }: ChatRequest, service: ProtocolService) {
   const isBefore = ({ values }: JsonObject) =>
     !messagesIn(values).some(({ id = null }) => id === replacesMessageId);
   const head = asObject(await service.call('GET', threadUrl(service, threadId, 'state')));

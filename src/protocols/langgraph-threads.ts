@@ -1,7 +1,8 @@
 // Where a LangGraph server keeps a thread, and how its runs are found.
+import type { RunRef } from '../model/client.js';
 import { hashOf } from '../model/hash.js';
-import { below, type RunRef, type Runs } from './runs.js';
-import type { Service } from './service.js';
+import type { ProtocolService, Runs } from './protocol.js';
+import { below } from './runs.js';
 import { asObject, asObjects, asString } from './wire.js';
 
 /** The field of a thread's metadata that holds the id by which the page knows it. */
@@ -17,11 +18,15 @@ export function toUuid(id: string): string {
   return UUID.replace(/x/g, (_, place: number) => (hashOf(place + id + UUID) >>> 28).toString(16));
 }
 
-export const threadUrl = ({ endpoint }: Service, threadId: string, ...segments: string[]) =>
+export const threadUrl = ({ endpoint }: ProtocolService, threadId: string, ...segments: string[]) =>
   below(endpoint, 'threads', toUuid(threadId), ...segments);
 
 /** The URL of a run, or of what is below it. Without an id, that of the run which is under way. */
-async function runUrl({ threadId, runId }: RunRef, service: Service, ...segments: string[]) {
+async function runUrl(
+  { threadId, runId }: RunRef,
+  service: ProtocolService,
+  ...segments: string[]
+) {
   // In this order, a run that starts between the two requests is not missed.
   for (const status of runId ? [] : ['pending', 'running']) {
     const url = threadUrl(service, threadId, 'runs');

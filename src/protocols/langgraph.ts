@@ -4,11 +4,11 @@ import type { ChatResponseUpdate } from '../model/message.js';
 import { messagesIn, partsOf, toApproval } from './langgraph-messages.js';
 import { route } from './langgraph-request.js';
 import { runs } from './langgraph-threads.js';
-import type { BuiltInProtocol, Exchange } from './protocol.js';
+import type { Exchange, Protocol } from './protocol.js';
 import { asObject, asObjects, asString } from './wire.js';
 
 /** A run on a LangGraph server. */
-export const langGraph: BuiltInProtocol = {
+export const langGraph: Protocol = {
   encode: ({ model = 'agent' }) => ({
     assistant_id: model,
     stream_mode: ['messages-tuple', 'values'],
@@ -19,6 +19,7 @@ export const langGraph: BuiltInProtocol = {
   toEvent: (type, data) => ({ type, data }),
   decode,
   runs,
+  keepsThread: true,
 };
 
 /** The type is `ai`, or `AIMessageChunk` in Python. */

@@ -1,14 +1,13 @@
+import { backoff } from '../model/backoff.js';
 import { hasCode, ThreadkeepError } from '../model/errors.js';
 import type { JsonObject } from '../model/json.js';
 import { readEvents } from './events.js';
-import type { BuiltInProtocol } from './protocol.js';
+import type { Protocol, RunPosition, Runs } from './protocol.js';
 import { ReplayFilter } from './replay-filter.js';
-import type { RunRef, Runs } from './runs.js';
 import type { Answer, Service } from './service.js';
 import { asObject, asString } from './wire.js';
 
-const FIRST_PAUSE_MS = 100;
-const LONGEST_PAUSE_MS = 4000;
+const BACKOFF = { first: 100, longest: 4000 };
 /** A reply that has ended may be gone for good, or never have been heard of. */
 const NOTHING_RUNNING = [204, 404, 410];
 const UNDER_WAY = ['queued', 'in_progress', 'pending', 'running'];
@@ -21,18 +20,19 @@ export interface Listener {
 
 /** The events of one reply, each of them once, over as many connections as that takes. */
 export class LastingStream {
-  #run: RunRef;
+  #run: RunPosition;
   readonly #filter = new ReplayFilter();
   #isDone = false;
   #heardAt = Date.now();
-  #pause = 0;
+  /** The connections that have been tried since the last new event. */
+  #tries = 0;
 
   constructor(
     private readonly service: Service,
-    private readonly protocol: BuiltInProtocol,
+    private readonly protocol: Protocol,
     private readonly runs: Runs,
     private readonly listener: Listener,
-    run: RunRef,
+    run: RunPosition,
   ) {
     this.#run = run;
   }
@@ -50,8 +50,8 @@ export class LastingStream {
   /** As `connect`, but waits out a lost network or a restart for as long as it would a silence. */
   async reconnect(): Promise<Answer | undefined> {
     while (Date.now() - this.#heardAt < (this.service.stallTimeout || Infinity)) {
-      await this.service.sleep(this.#pause);
-      this.#pause = Math.min(2 * this.#pause || FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
+      await this.service.sleep(this.#tries > 0 ? backoff(this.#tries - 1, BACKOFF) : 0);
+      this.#tries++;
       try {
         return await this.connect();
       } catch (error) {
@@ -105,7 +105,7 @@ export class LastingStream {
         this.#run = { ...this.#run, runId, lastEventId };
         this.#isDone = event.type === 'done';
         this.#heardAt = Date.now();
-        this.#pause = 0;
+        this.#tries = 0;
         yield event;
       }
     }

@@ -13,9 +13,9 @@ import {
 import { nonEmpty } from './encoding.js';
 import { reportedError } from './failures.js';
 import { encode, NAME, REMEDIES } from './openai-responses-request.js';
-import type { BuiltInProtocol } from './protocol.js';
+import type { Protocol, Runs } from './protocol.js';
 import { withRemedies } from './remedies.js';
-import { below, type Runs } from './runs.js';
+import { below } from './runs.js';
 import { asNumber, asObject, asObjects, asString, parseJson, stringify } from './wire.js';
 
 /** Only a response that was made in the background can be rejoined or cancelled. */
@@ -40,7 +40,7 @@ const runs: Runs = {
 };
 
 /** OpenAI's Responses API. */
-export const openaiResponses: BuiltInProtocol = {
+export const openaiResponses: Protocol = {
   encode,
   decode: withRemedies(decode, REMEDIES),
   toEvents: (response) => (response.output ? [{ type: 'response.completed', response }] : []),

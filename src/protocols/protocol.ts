@@ -1,8 +1,6 @@
-import type { ChatRequest, HeaderRecord } from '../model/client.js';
+import type { ChatRequest, HeaderRecord, RunRef } from '../model/client.js';
 import type { JsonObject, JsonValue, MaybePromise } from '../model/json.js';
 import type { ChatResponseUpdate } from '../model/message.js';
-import type { Runs } from './runs.js';
-import type { Service } from './service.js';
 
 /** A wire format: JSON goes out by POST, and server-sent events that hold JSON come back. */
 export interface Protocol {
@@ -17,16 +15,15 @@ export interface Protocol {
   decode(events: AsyncIterable<JsonObject>, exchange: Exchange): AsyncIterable<ChatResponseUpdate>;
   /** The events that a plain JSON reply stands for. By default it is one event. */
   toEvents?(reply: JsonObject): readonly JsonObject[];
-}
-
-/** What only the kit's own protocols can do. */
-export interface BuiltInProtocol extends Protocol {
+  /** The backend keeps the thread, so requests say which question they replace. */
+  readonly keepsThread?: boolean;
+  /** How to rejoin and stop a reply. By default it is rejoined as `EventSource` would. */
   readonly runs?: Runs;
   /** For a request that depends on what the service holds: where it goes, and its body made whole. */
   route?(
     body: JsonObject,
     request: ChatRequest,
-    service: Service,
+    service: ProtocolService,
   ): Promise<{ url: string | URL; body: JsonObject }>;
   /** For a stream whose events are told apart by their names: the event for a name and its data. */
   toEvent?(name: string | undefined, data: JsonValue): JsonObject;
@@ -38,4 +35,42 @@ export interface Exchange {
   readonly body: JsonObject;
   /** Makes another request within the turn, for a service that pauses and asks to be resumed. */
   readonly send: (body: JsonObject) => AsyncIterable<JsonObject>;
+}
+
+/** Makes a protocol's other requests, with the connection's headers, retries and time limits. */
+export interface ProtocolService {
+  readonly endpoint: string;
+  /** A request whose answer is JSON. Gives nothing if it is not, or if its status is `expected`. */
+  call(
+    method: string,
+    url: string | URL,
+    body?: JsonObject,
+    expected?: number[],
+  ): Promise<JsonValue | undefined>;
+}
+
+export interface RunPosition extends RunRef {
+  /** The last event that was received. Missing if the reply is wanted from its start. */
+  readonly lastEventId?: string | undefined;
+}
+
+export interface StreamAddress {
+  readonly url: string | URL;
+  /** Sent as `Last-Event-ID`. */
+  readonly lastEventId?: string | undefined;
+}
+
+/** How to reach a reply that goes on at the backend after its connection has closed. */
+export interface Runs {
+  /** Laid over a request's body, to ask for a reply that can be rejoined. */
+  readonly fields?: JsonObject;
+  /** What an event says of the reply's id, and of its own if that is not in its `id:` field. */
+  identify?(event: JsonObject): Omit<RunPosition, 'threadId'>;
+  /** Gives nothing if no reply is running. */
+  locate(run: RunPosition, service: ProtocolService): MaybePromise<StreamAddress | undefined>;
+  /** Where to get the reply's `status`, for a stream that may close at its end with no last event. */
+  address?(run: RunRef, service: ProtocolService): MaybePromise<URL | undefined>;
+  stop?(run: RunRef, service: ProtocolService): Promise<unknown>;
+  /** `stop` is needed even without `resume`, as the backend never ends a reply by itself. */
+  readonly isAlwaysStopped?: boolean;
 }

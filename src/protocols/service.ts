@@ -10,6 +10,7 @@ import {
   MAX_ERROR_BODY_LENGTH,
   MAX_RETRY_WAIT,
 } from './limits.js';
+import type { ProtocolService } from './protocol.js';
 import { serialize } from './request-body.js';
 import { Transport } from './transport.js';
 import { parseJson } from './wire.js';
@@ -17,12 +18,7 @@ import { parseJson } from './wire.js';
 const BASE_HEADERS = { accept: 'text/event-stream, application/json' };
 
 /** What each request of a turn has to ask of its host. */
-export interface Access {
-  /** Asked once for each request, after a 401, for headers to replace those of the connection. */
-  readonly refreshHeaders?: (() => Promise<HeaderRecord | undefined>) | undefined;
-  /** Asked before each request for its `credentials`. It may refuse the request. */
-  readonly clear?: (() => Promise<RequestCredentials | undefined>) | undefined;
-}
+export type Access = Pick<StreamOptions, 'refreshHeaders' | 'clear'>;
 
 export interface Answer {
   readonly status: number;
@@ -30,7 +26,7 @@ export interface Answer {
 }
 
 /** Makes the requests of one turn. A request is sent again only after the server has refused it. */
-export class Service {
+export class Service implements ProtocolService {
   readonly endpoint: string;
   readonly stallTimeout: number;
   readonly #transport: Transport;
@@ -86,7 +82,6 @@ export class Service {
     }
   }
 
-  /** A request whose answer is JSON. Gives nothing if it is not, or if its status is `expected`. */
   async call(
     method: string,
     url: string | URL,
