@@ -154,6 +154,15 @@ describe('the HTTP client', () => {
     ).to.have.length(1);
   });
 
+  it('keeps the page’s fresh headers from a connection that is not the page’s', async () => {
+    const page = {
+      connection: { endpoint: 'https://example.com/chat', protocol: 'openai-chat' },
+      refreshHeaders: async () => ({ authorization: 'Bearer ann' }),
+    };
+    const { thrown, requests } = await run((response) => response.writeHead(401).end(), { page });
+    expect([thrown.code, requests.length]).to.eql(['unauthorized', 1]);
+  });
+
   it('never resends after a connection fails', async () => {
     const early = await run((response) => response.destroy());
     expect([early.thrown.code, early.requests.length]).to.eql(['network', 1]);

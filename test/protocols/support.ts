@@ -32,6 +32,7 @@ export async function runTurn(
     request,
     connection,
     refresh,
+    page,
     signal = new AbortController().signal,
     onWait = () => {},
     onUpdate = () => {},
@@ -45,7 +46,7 @@ export async function runTurn(
   let turn = { id: 'turn', parentId: null, at: 0, input: [], output: [] };
   let thrown;
   try {
-    for await (const update of client.stream(requestOf(request), { signal, onWait })) {
+    for await (const update of client.stream(requestOf(request), { ...page, signal, onWait })) {
       turn = reduceTurn(turn, update);
       onUpdate(update);
     }
