@@ -4,28 +4,44 @@ import type { ApprovalRequestContent, ToolCallContent } from '../model/content.j
 import { defined } from '../model/defined.js';
 import { createId } from '../model/ids.js';
 import { asObject } from '../protocols/wire.js';
+import { whyRefused, whyRefusedQuickly } from '../schema/arguments.js';
 import type { ThreadStore } from '../storage/thread-store.js';
+import { failure } from './closing-message.js';
 import type { AgentSettings } from './commands.js';
+import { readSnapshot } from './snapshot.js';
+import { callName, note } from './work.js';
 
 /** How long a run waits to hear whether a call needs approval, and how often it asks. */
 const VERDICT_WAIT_MS = 5000;
 const VERDICT_ASK_MS = 250;
 
-/** What the visitor is to be asked before these calls have results. */
+/**
+ * What the visitor is to be asked before the open turn's calls have results. A call whose
+ * arguments do not fit its tool gets its result here, so nobody is asked and no page runs it.
+ */
 export async function requestsFor(
   store: ThreadStore,
-  { agentId, tools = [] }: AgentSettings,
+  { agentId, tools = [], pageTools }: AgentSettings,
   calls: readonly ToolCallContent[],
   signal: AbortSignal,
 ): Promise<ApprovalRequestContent[]> {
   const requests = calls.map(async (call) => {
     const tool = tools.find(({ name }) => name === call.name);
-    if (!tool?.needsApproval && !tool?.responseSchema) return [];
+    const check = pageTools?.includes(call.name) ? whyRefusedQuickly : whyRefused;
+    const reason = check(tool?.parameters, call.arguments);
+    if (reason) await refuse(store, call, reason);
+    if (reason || (!tool?.needsApproval && !tool?.responseSchema)) return [];
     return tool.canWaive && (await isWaived(store, agentId, call, signal))
       ? []
       : toRequest(call, tool);
   });
   return (await Promise.all(requests)).flat();
+}
+
+async function refuse(store: ThreadStore, call: ToolCallContent, reason: string): Promise<void> {
+  const { epoch, open } = await readSnapshot(store);
+  // The thread may have been deleted meanwhile, and the turn with it.
+  if (open) await note(store, epoch, callName(open.id, call.callId), failure(call, reason));
 }
 
 /** It holds all that is shown, since whatever draws it may not have the tool. */

@@ -1,16 +1,17 @@
 import { withLease } from '../guard/with-lease.js';
 import { untilAborted } from '../model/abort.js';
 import type { Tool } from '../model/client.js';
-import type { Answer, Content, ToolCallContent, ToolResultContent } from '../model/content.js';
+import type { Answer, ToolCallContent, ToolResultContent } from '../model/content.js';
 import { ThreadkeepError } from '../model/errors.js';
 import { createId } from '../model/ids.js';
 import type { JsonObject, JsonValue } from '../model/json.js';
+import { whyRefused } from '../schema/arguments.js';
 import type { ThreadStore } from '../storage/thread-store.js';
 import { isVisitorsCall } from '../transcript/pending.js';
 import { admit, readLocked, type GuardedThread } from './admission.js';
-import { openWorkOf, readSnapshot, unansweredIn, type ThreadSnapshot } from './snapshot.js';
+import { openWorkOf, readSnapshot, unansweredIn } from './snapshot.js';
 import { failure } from './closing-message.js';
-import { callsToRun, isOurs, isUndecided, needsPage, workPrefix } from './work.js';
+import { callName, callsToRun, isOurs, isUndecided, needsPage, note, workPrefix } from './work.js';
 
 /** A turn's lock is still held for a moment after its end has been announced. */
 const PATIENCE_MS = 1000;
@@ -37,10 +38,10 @@ export async function runTools(
     const settle = async (call: ToolCallContent) => {
       const tool = findTool(call.name);
       if (!tool && needsPage(work, call)) return false;
-      const name = `${workPrefix(turnId)}call/${call.callId}`;
-      await note(store, snapshot, name);
+      const name = callName(turnId, call.callId);
+      await note(store, snapshot.epoch, name);
       const result = await untilAborted(callTool(store, tool, call, signal), signal);
-      if (result) await note(store, snapshot, name, result);
+      if (result) await note(store, snapshot.epoch, name, result);
       return true;
     };
     // All of them end before the lock is let go, even if one could not be stored.
@@ -72,7 +73,7 @@ export async function answerApproval(
     const snapshot = await readLocked(thread, { leafId: turnId });
     if (!unansweredIn(snapshot).some((each) => each.approvalId === approvalId)) return;
     const answer = { type: 'approval-response', approvalId, approved, reason, value } as const;
-    await note(store, snapshot, `${workPrefix(turnId)}approval/${approvalId}`, answer);
+    await note(store, snapshot.epoch, `${workPrefix(turnId)}approval/${approvalId}`, answer);
   });
   return true;
 }
@@ -85,6 +86,9 @@ export async function callTool(
 ): Promise<ToolResultContent> {
   const { callId, name } = call;
   if (!tool?.execute) return failure(call, `There is no tool named ${name}.`);
+  // The run has checked them too, but the tool may have changed while the call waited.
+  const reason = whyRefused(tool.parameters, call.arguments);
+  if (reason) return failure(call, reason);
   const report = (text: string) => store.post({ type: 'progress', callId, text: String(text) });
   try {
     signal.throwIfAborted();
@@ -98,12 +102,4 @@ export async function callTool(
   } catch (error) {
     return failure(call, error instanceof Error ? error.message : String(error));
   }
-}
-
-/** Stores a claim or, with `answer`, a result or a decision. */
-async function note(store: ThreadStore, { epoch }: ThreadSnapshot, name: string, answer?: Content) {
-  const body = answer ? { input: [{ role: 'tool', contents: [answer] }] as const } : {};
-  const options = { local: true, original: answer !== undefined };
-  await store.write([await store.recordEntry(epoch, name, body, options)]);
-  store.post({ type: 'changed', records: [name] });
 }

@@ -2,12 +2,14 @@ import {
   contentsOf,
   type ApprovalRequestContent,
   type ApprovalResponseContent,
+  type Content,
   type ToolCallContent,
   type ToolResultContent,
 } from '../model/content.js';
 import type { Turn } from '../model/turn.js';
 import type { Body } from '../storage/codec.js';
 import { RECORDS } from '../storage/records.js';
+import type { ThreadStore } from '../storage/thread-store.js';
 import { isVisitorsCall, pendingWork } from '../transcript/pending.js';
 
 /** Stored with a turn that leaves work, by the device that ran it. */
@@ -40,6 +42,17 @@ export const workPrefix = (turnId: string) => `${RECORDS.work}${turnId}/`;
 
 /** The record of a question as it was written, kept under redaction until it has been answered. */
 export const unansweredName = (turnId: string) => `${workPrefix(turnId)}question`;
+
+/** The record of a call's claim, and then of its result. */
+export const callName = (turnId: string, callId: string) => `${workPrefix(turnId)}call/${callId}`;
+
+/** Stores a claim or, with `answer`, a result or a decision. */
+export async function note(store: ThreadStore, epoch: number, name: string, answer?: Content) {
+  const body = answer ? { input: [{ role: 'tool', contents: [answer] }] as const } : {};
+  const options = { local: true, original: answer !== undefined };
+  await store.write([await store.recordEntry(epoch, name, body, options)]);
+  store.post({ type: 'changed', records: [name] });
+}
 
 /** @param records Those under the turn's `workPrefix`, by the rest of their names. */
 export function workOf(

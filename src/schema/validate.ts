@@ -1,6 +1,7 @@
-import { Validator, type OutputUnit } from '@cfworker/json-schema';
+import { dereference, validate, type OutputUnit } from '@cfworker/json-schema';
 import { ThreadkeepError, toThreadkeepError } from '../model/errors.js';
 import type { JsonObject, JsonValue } from '../model/json.js';
+import { toCurrentDraft, withForeignPatterns, type SchemaNode } from './dialects.js';
 import { fieldsOf } from './fields.js';
 
 /** The most characters that an answer may have as JSON. */
@@ -17,15 +18,46 @@ export interface Fault {
 }
 
 /** These only say that something inside them is at fault, which is also reported. */
-const WRAPPERS = new Set(['properties', 'items', 'prefixItems', '$ref', 'allOf', 'if', 'false']);
+const WRAPPERS = new Set([
+  ...['properties', 'patternProperties', 'additionalProperties', 'unevaluatedProperties'],
+  ...['items', 'prefixItems', '$ref', 'allOf', 'if'],
+]);
 
 /** Throws if the schema itself is faulty, as with a `$ref` that leads nowhere. */
 export function faultsOf(schema: JsonObject, value: JsonValue): Fault[] {
-  // The validator marks the schema that it is given.
-  const validator = new Validator(JSON.parse(JSON.stringify(schema)) as object, '2020-12', false);
-  const { errors } = validator.validate(value);
+  const current = toCurrentDraft(schema);
+  const faults = withForeignPatterns(current, () => faultsAgainst(current, value));
+  return [...faults, ...datesOutOfRange(schema, value)];
+}
+
+/**
+ * @param schema In draft 2020-12, and a copy, since the validator marks it.
+ * @param mayFollow Whether a `$ref` may lead to a part of the schema.
+ */
+export function faultsAgainst(
+  schema: SchemaNode,
+  value: JsonValue,
+  mayFollow: (target: unknown) => boolean = () => true,
+): Fault[] {
+  const targets = dereference(schema);
+  for (const [uri, target] of Object.entries(targets)) if (!mayFollow(target)) delete targets[uri];
+  // A host's own client may give `undefined` for a field, at which the validator throws.
+  const json: unknown = JSON.parse(JSON.stringify(value ?? null));
+  const { errors } = validate(json, schema, '2020-12', targets, false);
   const causes = errors.filter(({ keyword }) => !WRAPPERS.has(keyword));
-  return [...(causes.length > 0 ? causes : errors).map(toFault), ...datesOutOfRange(schema, value)];
+  // A known property that is at fault is reported a second time, as one that is not allowed.
+  const explained = new Set(
+    errors.flatMap(({ keyword }, index) =>
+      keyword === 'properties' && errors[index + 1]?.keyword !== 'false'
+        ? [errors[index + 1]?.instanceLocation]
+        : [],
+    ),
+  );
+  return (causes.length > 0 ? causes : errors)
+    .filter(
+      ({ keyword, instanceLocation }) => keyword !== 'false' || !explained.has(instanceLocation),
+    )
+    .map(toFault);
 }
 
 /** JSON Schema has no bounds for dates. These two keywords are Ajv's, and the validator lacks them. */
@@ -49,7 +81,8 @@ function toFault({ instanceLocation, keyword, error }: OutputUnit): Fault {
   const path = keys.map((key) => decodeURI(key).replaceAll('~1', '/').replaceAll('~0', '~'));
   // A missing property is reported at its object, and named only in the words.
   const missing = keyword === 'required' ? /"(.*)"\.$/s.exec(error)?.[1] : undefined;
-  return { path: missing === undefined ? path : [...path, missing], keyword, message: error };
+  const message = keyword === 'false' ? 'It is not allowed.' : error;
+  return { path: missing === undefined ? path : [...path, missing], keyword, message };
 }
 
 /** Gives an answer as plain JSON, or throws `invalid`, naming the field at fault. */
