@@ -1,72 +1,44 @@
-import type { Content, ContentOf, FileContent } from '../../model/content.js';
+import type { Content } from '../../model/content.js';
 import type { JsonObject, JsonValue } from '../../model/json.js';
 import type { IRedactionService } from '../../model/policy.js';
 import type { Body, EncodeOptions } from '../codec.js';
+import { jsonMasks } from './mask-json.js';
 import { cutRun, isProse, maskRun, redactText, runsOf } from './mask-prose.js';
+import { SAFE_IN_BODY, SAFE_IN_MESSAGE, SAFE_WITHIN, safeIn } from './safe-fields.js';
 
-/** The fields, of a body, a message or a part, that hold JSON written by a person or a model. */
-const CONTENT_FIELDS =
-  /^(text|state|metadata|author|arguments|result|message|reason|url|title|snippet|data|detail)$/;
 const TEXT_FILE = /^text\/|(json|xml|yaml)(;|$)|^$/;
 const BASE64 = /^[\w+/=-]+$/;
 /** Base64 of this length is a provider's ciphertext, whatever its field is called. */
 const CIPHERTEXT_LENGTH = 256;
 
-/** A visitor's answer is content, and so is a backend's form, which may be filled in for them. */
-function isContent(field: string, holder: object): boolean {
-  if (field === 'value') return 'approvalId' in holder;
-  return field === 'responseSchema' ? !('pageTool' in holder) : CONTENT_FIELDS.test(field);
-}
-
-/** A copy of the body with all of its content masked. Ids and its own `value` are left alone. */
+/** A copy of the body with everything masked that `safe-fields.ts` does not list. */
 export async function maskBody(
   body: Body,
   redactor: IRedactionService,
   { unfinished, signal }: EncodeOptions,
 ): Promise<Body> {
-  const maskText = (text: string) => redactText(redactor, text, signal);
+  const maskProse = (text: string) => redactText(redactor, text, signal);
+  const { maskText, maskJson, maskField } = jsonMasks(maskProse);
 
-  async function maskJson(value: JsonValue): Promise<JsonValue> {
-    if (typeof value === 'string') return maskText(value);
-    if (typeof value === 'number') {
-      const masked = await maskText(`${value}`);
-      return masked === `${value}` ? value : masked;
+  async function maskFields<T extends object>(holder: T, safe: readonly string[]): Promise<T> {
+    const fields: [string, unknown][] = Object.entries(holder);
+    for (const entry of fields) {
+      const [field, value] = entry;
+      if (value === undefined || safe.includes(field)) continue;
+      const safeWithin = 'type' in holder ? undefined : SAFE_WITHIN.get(field);
+      entry[1] =
+        safeWithin && value && typeof value === 'object'
+          ? await maskFields(value, safeWithin)
+          : await maskField(field, asStored(value));
     }
-    if (!value || typeof value !== 'object') return value;
-    if (Array.isArray(value)) return Promise.all(value.map(maskJson));
-    const entries = new Map<string, JsonValue>();
-    for (const [key, item] of Object.entries(value) as [string, JsonValue][]) {
-      let name = await maskText(key);
-      // Two addresses have one mask, and neither's value may be lost.
-      while (entries.has(name)) name += ` ${entries.size + 1}`;
-      entries.set(name, await maskJson(item));
-    }
-    return Object.fromEntries(entries);
+    return Object.fromEntries(fields) as T;
   }
 
-  async function maskFields<T extends object>(holder: T): Promise<T> {
-    const masked = { ...holder } as Record<string, unknown>;
-    for (const [field, value] of Object.entries(masked)) {
-      if (value === undefined) continue;
-      if (field === 'error') masked[field] = await maskFields(value as object);
-      else if (isContent(field, holder)) masked[field] = await maskJson(asStored(value));
-    }
-    return masked as T;
-  }
-
-  async function maskFile(part: ContentOf<'data'>): Promise<Content> {
-    let { blob } = part;
-    if (TEXT_FILE.test(blob.type)) {
-      const text = new TextDecoder('utf-8', { ignoreBOM: true }).decode(await blob.arrayBuffer());
-      const masked = text.includes('\0') ? text : await maskText(text);
-      if (masked !== text) blob = new Blob([masked], { type: blob.type });
-    }
-    return maskName({ ...part, blob });
-  }
-
-  /** A file's URL is left alone, since its signature looks like a secret and a mask would break it. */
-  async function maskName(part: FileContent): Promise<Content> {
-    return { ...part, ...(part.name && { name: await maskText(part.name) }) };
+  async function maskFile(blob: Blob): Promise<Blob> {
+    if (!TEXT_FILE.test(blob.type)) return blob;
+    const text = new TextDecoder('utf-8', { ignoreBOM: true }).decode(await blob.arrayBuffer());
+    const masked = text.includes('\0') ? text : await maskText(text);
+    return masked === text ? blob : new Blob([masked], { type: blob.type });
   }
 
   /** A provider refuses a signature whose content has changed, and an echo may repeat a secret. */
@@ -83,31 +55,29 @@ export async function maskBody(
     const maskedTexts = new Map<number, string | undefined>();
     for (const { positions, texts } of runsOf(parts)) {
       const length = growing ? (redactor.settledLength?.(texts.join('')) ?? 0) : Infinity;
-      const masked = await maskRun(cutRun(texts, length), maskText);
+      const masked = await maskRun(cutRun(texts, length), maskProse);
       positions.forEach((position, place) => maskedTexts.set(position, masked[place]));
     }
     const kept: Content[] = [];
     for (const [position, part] of parts.entries()) {
-      let masked: Content;
-      if (isProse(part)) {
-        masked = { ...part, text: maskedTexts.get(position) ?? '' };
-        // Providers refuse empty texts.
-        if (part.text && !masked.text) continue;
-      } else if (part.type === 'data') masked = await maskFile(part);
-      else if (part.type === 'uri') masked = await maskName(part);
       // Arguments that are still arriving may end in half a secret.
-      else if (growing && part.type === 'tool-call' && part.incomplete) {
-        masked = { ...part, arguments: {} };
-      } else masked = await maskFields(part);
+      const isArriving = growing && part.type === 'tool-call' && part.incomplete;
+      let masked = await maskFields(isArriving ? { ...part, arguments: {} } : part, safeIn(part));
+      if (isProse(masked)) {
+        const text = maskedTexts.get(position) ?? '';
+        // Providers refuse empty texts.
+        if (masked.text && !text) continue;
+        masked = { ...masked, text };
+      } else if (masked.type === 'data') masked = { ...masked, blob: await maskFile(masked.blob) };
       kept.push(await withSafeEcho(part, masked));
     }
     return kept;
   }
 
-  const masked: Record<string, unknown> = { ...(await maskFields(body)) };
+  const masked: Record<string, unknown> = { ...(await maskFields(body, SAFE_IN_BODY)) };
   for (const field of ['input', 'output', 'updates'] as const) {
     const items = body[field]?.map(async (item) => ({
-      ...(await maskFields(item)),
+      ...(await maskFields(item, SAFE_IN_MESSAGE)),
       contents: await maskParts(item.contents, unfinished && field !== 'input'),
     }));
     if (items) masked[field] = await Promise.all(items);
@@ -125,7 +95,7 @@ function withoutCiphertext(echo: JsonObject): JsonValue {
 
 /** What `toJSON` gives is what gets stored, so that is what must be masked. */
 function asStored(value: unknown, replacer?: (key: string, value: unknown) => unknown): JsonValue {
-  return JSON.parse(JSON.stringify(value, replacer)) as JsonValue;
+  return JSON.parse(JSON.stringify(value, replacer) ?? 'null') as JsonValue;
 }
 
 function same(a: unknown, b: unknown): boolean {

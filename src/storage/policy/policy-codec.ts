@@ -7,6 +7,7 @@ import type { Payload } from '../entries.js';
 import { utf8 } from './cipher.js';
 import { createReplyMask } from './growing-reply.js';
 import { maskBody } from './mask-body.js';
+import { maskSession } from './mask-session.js';
 import { memoryVault } from './memory-vault.js';
 import { deviceProtector } from './protectors.js';
 
@@ -27,7 +28,11 @@ export function createCodec(
       const { original, signal } = options;
       signal?.throwIfAborted();
       const mustMask = redactor && !original && !options.masked;
-      const payload = pack(mustMask ? await maskBody(body, redactor, options) : body);
+      const payload = pack(
+        mustMask
+          ? await maskBody(await maskSession(body, place, redactor, signal), redactor, options)
+          : body,
+      );
       if (protector) return seal(payload, place, protector);
       if (!redactor || !original) return payload;
       return seal(payload, place, vault, IN_VAULT).catch((error: unknown) => {

@@ -30,7 +30,12 @@ export const bodyWith = (secret) => ({
   state: { [secret]: [{ deep: secret }] },
   error: { code: 'refused', detail: secret },
   input: [
-    { role: 'user', author: { name: secret }, metadata: { secret }, contents: [text(secret)] },
+    {
+      role: 'user',
+      author: { name: secret },
+      metadata: { note: secret },
+      contents: [text(secret)],
+    },
   ],
   ...reply(
     { type: 'reasoning', text: secret },
@@ -45,7 +50,7 @@ export const bodyWith = (secret) => ({
     },
     { type: 'approval-response', approvalId: 'a', approved: false, reason: secret },
     { type: 'citation', url: secret, title: secret, snippet: secret },
-    { type: 'custom', name: 'card', data: { secret } },
+    { type: 'custom', name: 'card', data: { note: secret } },
   ),
 });
 export const withFiles = () =>
