@@ -84,7 +84,7 @@ describe('FileBackend', () => {
     await write(tombstone('t'));
     expect(everything()).not.to.match(/said|attached|retitled/);
     await backend.forget('ann');
-    expect(fs.readdirSync(root)).to.eql([]);
+    expect(fs.readdirSync(root).join()).to.match(/^\.lock-[\w-]+$/);
   });
 
   describe('with threads that were written by turns', () => {

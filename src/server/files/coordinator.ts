@@ -1,4 +1,5 @@
 import type { LineFile } from './line-file.js';
+import { holdRoot } from './root-lock.js';
 import { FileTransaction } from './transaction.js';
 
 /** How many lines' places are remembered, at a few hundred bytes each, across all users. */
@@ -13,18 +14,22 @@ const MAX_RECOVERED_USERS = 10_000;
  */
 export class FileSessionIndexCoordinator {
   readonly #queues = new Map<string, Promise<unknown>>();
-  readonly #recovered = new Set<string>();
+  /** With the claim on the root at that time. Under an earlier one, another process may have been. */
+  readonly #recovered = new Map<string, string>();
   /** Least recently used first. */
   readonly #files = new Map<string, { file: LineFile; weight: number }>();
   #weight = 0;
 
   /** @internal */
-  run<T>(directory: string, work: () => Promise<T>): Promise<T> {
+  run<T>(root: string, directory: string, work: () => Promise<T>): Promise<T> {
     const result = (this.#queues.get(directory) ?? Promise.resolve()).then(async () => {
-      if (!this.#recovered.delete(directory)) await FileTransaction.recover(directory);
+      const claim = await holdRoot(root);
+      const isRecovered = this.#recovered.get(directory) === claim;
+      this.#recovered.delete(directory);
+      if (!isRecovered) await FileTransaction.recover(directory);
       const value = await work();
       if (this.#recovered.size >= MAX_RECOVERED_USERS) this.#recovered.clear();
-      this.#recovered.add(directory);
+      this.#recovered.set(directory, claim);
       return value;
     });
     const leave = () => this.#queues.get(directory) === queue && this.#queues.delete(directory);

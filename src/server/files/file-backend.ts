@@ -30,7 +30,7 @@ import { fileNameOf } from './names.js';
 const turnOf = (slot: Slot) => slot.outline as TurnEntry;
 const oldestFirst = (a: Slot, b: Slot) => compareTurns(turnOf(a), turnOf(b));
 
-/** Keeps threads in `<root>/<user>/chat`. One process at a time may use a root. */
+/** Keeps threads in `<root>/<user>/chat`. One process at a time holds a root. */
 export class FileBackend implements Backend {
   constructor(
     readonly root: string,
@@ -141,7 +141,7 @@ export class FileBackend implements Backend {
     const path = resolve(this.root, fileNameOf(userId), 'chat');
     try {
       const chat = new ChatDirectory(path, this.coordinator, this.logger);
-      return await this.coordinator.run(path, () => work(chat));
+      return await this.coordinator.run(resolve(this.root), path, () => work(chat));
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;
       if (code !== 'ENOSPC' && code !== 'EDQUOT') throw toThreadkeepError(error, 'storage');
