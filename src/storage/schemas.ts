@@ -18,7 +18,11 @@ function isJson(value: unknown, depth = 0): boolean {
 
 const TOO_DEEP = `Expected JSON nested at most ${MAX_JSON_DEPTH} deep`;
 
-export const JsonSchema = v.custom<JsonValue>((value) => isJson(value), TOO_DEEP);
+export const JsonSchema = v.custom<JsonValue>(
+  // A field that holds `undefined` would be missing once stored.
+  (value) => value !== undefined && isJson(value),
+  TOO_DEEP,
+);
 
 export const JsonObjectSchema = v.custom<JsonObject>(
   (value) => typeof value === 'object' && !!value && !Array.isArray(value) && isJson(value),
@@ -45,9 +49,9 @@ function part<const T extends string, const E extends v.ObjectEntries>(type: T, 
 
 const call = { name: v.string(), arguments: JsonSchema };
 
-/** The model's schemas, given the fields by which a `data` part holds its file. */
-function modelSchemas<const E extends v.ObjectEntries>(file: E) {
-  const content = v.variant('type', [
+/** A part, given the fields by which a `data` part holds its file. */
+function contentSchema<const E extends v.ObjectEntries>(file: E) {
+  return v.variant('type', [
     part('text', { text: v.string() }),
     part('reasoning', { text: v.string() }),
     part('data', { name: text, ...file }) as v.ObjectSchema<
@@ -76,6 +80,9 @@ function modelSchemas<const E extends v.ObjectEntries>(file: E) {
     part('citation', { url: text, title: text, snippet: text }),
     part('custom', { name: v.string(), data: JsonSchema }),
   ]);
+}
+
+function modelSchemas<const C extends v.GenericSchema>(content: C) {
   const message = v.object({
     role,
     contents: v.array(content),
@@ -99,7 +106,7 @@ function modelSchemas<const E extends v.ObjectEntries>(file: E) {
     value: v.optional(JsonSchema),
     ...outcome,
   });
-  return { content, message, turn, body };
+  return { message, turn, body };
 }
 
 const outcome = {
@@ -126,18 +133,49 @@ const outcome = {
   ),
 };
 
+export const ContentSchema = contentSchema({ blob: v.blob() });
+
 export const {
-  content: ContentSchema,
   message: MessageSchema,
   turn: TurnSchema,
   body: BodySchema,
-} = modelSchemas({ blob: v.blob() });
+} = modelSchemas(ContentSchema);
 
-/** A turn, and the `data` of an unsealed payload, as `pack` leaves them: files go by position. */
-export const { turn: PackedTurnSchema, body: PackedBodySchema } = modelSchemas({
+export const UpdateSchema = v.object({
+  ...v.omit(MessageSchema, ['id']).entries,
+  role: v.optional(role),
+  messageId: text,
+  retract: v.optional(v.array(v.string())),
+  transient: v.optional(v.object({ name: v.string(), data: JsonSchema })),
+  ...outcome,
+});
+
+/** A part as `pack` leaves it: its file goes by position. */
+const PackedContentSchema = contentSchema({
   file: v.pipe(v.number(), v.integer(), v.minValue(0)),
   mediaType: v.string(),
 });
+
+/** The `data` of an unsealed payload. */
+export const PackedBodySchema = modelSchemas(PackedContentSchema).body;
+
+const PART_TYPES: readonly string[] = ContentSchema.options.map(
+  ({ entries }) => entries.type.literal,
+);
+
+/**
+ * Earlier releases stored a part of any type that a host gave them. To refuse it would cost its
+ * owner the whole thread, so it becomes a `custom` part that holds all of it.
+ */
+function withKnownType(part: unknown): unknown {
+  if (!v.is(v.object({ type: v.string() }), part) || PART_TYPES.includes(part.type)) return part;
+  return { type: 'custom', name: part.type, data: part };
+}
+
+/** A turn in an export. */
+export const PackedTurnSchema = modelSchemas(
+  v.pipe(v.unknown(), v.transform(withKnownType), PackedContentSchema),
+).turn;
 
 const watermark = v.optional(v.union([v.string(), v.pipe(v.number(), v.finite())]));
 

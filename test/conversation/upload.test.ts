@@ -211,7 +211,7 @@ describe('upload', () => {
     await chat.edit(chat.state.turns[0].turn.id, [text('Again'), question.contents[1]]);
     expect([await asked(), storage.calls.length]).to.eql([[text('Again'), link('a.png')], 1]);
     const bad = [{ role: 'assistant', contents: [{ type: 'uri' }] }];
-    expect((await rejection(chat.appendMessages(bad))).message).to.include('has a url');
+    expect((await rejection(chat.appendMessages(bad))).message).to.include('0.contents.0.url');
     await chat.stop();
     chat.dispose();
   });
