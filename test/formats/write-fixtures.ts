@@ -1,6 +1,5 @@
 // Writes the sample in every format, to a new folder of `fixtures`:
 //   scripts/postgres.sh node --import tsx test/formats/write-fixtures.ts 2
-import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -14,6 +13,7 @@ import { newDevice } from '../remote/support.js';
 import { DATABASE_URL, listen, poolFor } from '../server/support.js';
 import { bundle } from '../simulation/launch.js';
 import { MemoryThreadRepository } from '../../src/storage/repository/memory-thread-repository.js';
+import { dumpPostgres } from './postgres-dump.js';
 import { OPTIONS, USER, writeSample } from './sample.js';
 
 const [name] = process.argv.slice(2);
@@ -41,14 +41,9 @@ saveJson('sync.json', { requests: pushed, responses: server.responses });
 const pool = poolFor('sample');
 await pool.query('CREATE SCHEMA sample');
 await writeSample(new PostgresChatThreadRepository({ pool, ...OPTIONS }));
-const sql = execFileSync('pg_dump', ['--inserts', '--no-owner', '-n', 'sample', DATABASE_URL]);
+save('postgres.sql', dumpPostgres());
 await pool.query('DROP SCHEMA sample CASCADE');
 await pool.end();
-// Only the statements, so that any client can load them into any schema.
-const statements = `${sql}`
-  .split('\n')
-  .filter((line) => line && !/^(--|\\|SET |SELECT pg_catalog|CREATE SCHEMA)/.test(line));
-save('postgres.sql', `${statements.join('\n').replaceAll('sample.threadkeep', 'threadkeep')}\n`);
 
 const site = await listen((_request, response) => response.end());
 const browser = await puppeteer.launch(launchOptions());
