@@ -2,7 +2,11 @@ import { ThreadkeepError, toThreadkeepError } from '../model/errors.js';
 import { createId } from '../model/ids.js';
 import type { ChatMessage } from '../model/message.js';
 import { importOnFirstUse } from '../model/on-first-use.js';
+import { DEFAULT_USER_ID } from '../model/thread.js';
+import type { AccountFollower } from '../remote/account-follower.js';
 import { DEFAULT_DATABASE } from '../storage/database.js';
+import { standInForGuest } from '../storage/guest.js';
+import { CONTEXT, type SiteRepository } from '../storage/repository/site-repository.js';
 import { databaseSite, type Site } from '../storage/site.js';
 import { ConversationStore } from './conversation-store.js';
 import { announceEnd } from './events.js';
@@ -14,6 +18,7 @@ import { PageHost, type PageNotice } from './page-host.js';
 import { isHidden, onPage } from './page.js';
 import { Queue } from './queue.js';
 import type { SyncLink } from './sync-link.js';
+import { TurnLauncher } from './turn-launcher.js';
 import { openWorkspace } from './workspace.js';
 
 const loadServerLauncher = importOnFirstUse(() => import('./server/server-launcher.js'));
@@ -52,12 +57,23 @@ export class ConversationOwner {
   #sync: SyncLink | undefined;
   #connection: AbortController | undefined;
   #isActive = false;
+  /** The server whose account is the user, while the page names none. */
+  #serverId: string | undefined;
+  #account: Promise<AccountFollower> | undefined;
+  /** The user that the account has been found to be. */
+  #accountUserId: string | undefined;
+  /** Somebody else may have signed in since the account was found. */
+  #wasAway = false;
+  #endStandIn: (() => void) | undefined;
 
   constructor(settings: OwnerSettings) {
     this.#settings = settings;
     this.#embedder = {
       agent: () => settings.agent(),
-      userId: () => settings.workspace()?.userId,
+      userId: () => {
+        const userId = settings.workspace()?.userId;
+        return (userId === DEFAULT_USER_ID && this.#accountUserId) || userId;
+      },
       sync: () => this.loadSync(),
       emit: (name, detail) => settings.emit(name, detail),
     };
@@ -94,6 +110,7 @@ export class ConversationOwner {
     // An open channel would keep the page out of the back/forward cache. A frozen tab still hears
     // notices, and a read that it began would hold up every tab's writes.
     onPage(['pagehide', 'freeze'], () => this.#setActive(false), signal);
+    onPage(['pagehide'], () => (this.#wasAway = true), signal);
     onPage(['pageshow', 'resume'], () => this.#setActive(true), signal);
     // A page that died between a write and its notice has told nobody.
     onPage(['visibilitychange'], () => isHidden() || this.#host?.wake(), signal);
@@ -103,6 +120,8 @@ export class ConversationOwner {
   disconnect(): void {
     this.#connection?.abort();
     this.#setActive(false);
+    this.#endStandIn?.();
+    this.#wasAway = true;
   }
 
   /** Call when the settings may have changed. */
@@ -160,6 +179,7 @@ export class ConversationOwner {
     const { SyncLink } = await loadSyncLink();
     this.#sync ??= new SyncLink({
       remote: () => this.#settings.remote?.() ?? {},
+      account: () => this.#account,
       onError: this.#raise,
       onState: (state) => {
         this.#settings.onChange();
@@ -175,36 +195,83 @@ export class ConversationOwner {
     const threadId = this.#settings.threadId();
     const before = this.#options;
     const keys = Object.keys({ ...before, ...options }) as (keyof WorkspaceOptions)[];
-    const isNewHost = keys.some((key) => options?.[key] !== before?.[key]);
-    if (isNewHost) this.#rehost(options, before);
+    const serverId = this.#findServerId(options);
+    const isNewServer = serverId !== this.#serverId;
+    const isNewHost = isNewServer || keys.some((key) => options?.[key] !== before?.[key]);
+    if (isNewHost) {
+      this.#serverId = serverId;
+      this.#account = options && serverId !== undefined ? this.#followAccount(options) : undefined;
+      const isNewUser = isNewServer || options?.userId !== before?.userId;
+      this.#rehost(options, isNewUser, isNewUser || options?.agentId !== before?.agentId);
+    }
     const fixedId = this.#choice.isFixed ? this.#choice.threadId : undefined;
     if (isNewHost || threadId !== fixedId) {
       this.#replace({ threadId, isFixed: threadId !== undefined });
     }
   }
 
-  #rehost(options: WorkspaceOptions | undefined, before: WorkspaceOptions | undefined): void {
-    const isNewUser = options?.userId !== before?.userId;
+  #findServerId(options: WorkspaceOptions | undefined): string | undefined {
+    const { remote, remoteAdapter } = this.#settings.remote?.() ?? {};
+    const isOwnStore = options?.thread ?? (options?.repository && !(CONTEXT in options.repository));
+    if (options?.userId !== DEFAULT_USER_ID || isOwnStore) return undefined;
+    return remoteAdapter?.id ?? (remote || undefined);
+  }
+
+  #followAccount(options: WorkspaceOptions): Promise<AccountFollower> {
+    const onChange = () => {
+      if (this.#account !== account) return;
+      this.#rehost(this.#options && { ...this.#options }, true, true);
+      this.#replace(this.#choice.isFixed ? this.#choice : {});
+      this.update();
+    };
+    const account = Promise.all([loadSyncLink(), openWorkspace(options)]).then(
+      ([{ followAccount }, workspace]) =>
+        followAccount(workspace, () => this.#settings.remote?.() ?? {}, onChange),
+    );
+    return account;
+  }
+
+  #rehost(options: WorkspaceOptions | undefined, isNewUser: boolean, isOpening: boolean): void {
     this.#host?.setActive(false);
     if (isNewUser) this.#hosting?.then((host) => host.halt()).catch(ignore);
     this.#options = options;
     this.#host = undefined;
-    const isOpening = isNewUser || options?.agentId !== before?.agentId;
+    this.#accountUserId = undefined;
     this.#hosting = options && this.#openHost(options, isOpening);
+    this.#endStandIn?.();
+    const own = (options?.repository as SiteRepository | undefined)?.[CONTEXT]?.().site;
+    const found = this.#account && this.#hosting?.then((host) => host.options.userId);
+    this.#endStandIn = found && standInForGuest(own ?? this.site, found);
     // The conversation reports a host that fails to open.
     this.#hosting?.catch(ignore);
   }
 
-  async #openHost(options: WorkspaceOptions, isOpening: boolean): Promise<PageHost> {
-    const [workspace, onServer] = await Promise.all([
-      openWorkspace(options),
-      options.runs === 'server' && loadServerLauncher(),
+  async #openHost(given: WorkspaceOptions, isOpening: boolean): Promise<PageHost> {
+    const [workspace, onServer, account] = await Promise.all([
+      openWorkspace(given),
+      given.runs === 'server' && loadServerLauncher(),
+      this.#account,
     ]);
+    const options = account ? { ...given, userId: await account.userId() } : given;
+    if (account && given === this.#options) this.#accountUserId = options.userId;
+    const launcher = () =>
+      new (class extends TurnLauncher {
+        // The cookie may have changed unnoticed, and the question would be the wrong account's.
+        override async start(...args: Parameters<TurnLauncher['start']>): Promise<boolean> {
+          await account?.confirm(options.userId);
+          return super.start(...args);
+        }
+      })(workspace, options, this.#embedder);
     const host = onServer
       ? onServer.hostOnServer(workspace, options, this.#embedder)
-      : new PageHost(workspace, options, this.#embedder);
+      : new PageHost(workspace, options, this.#embedder, account && launcher());
     if (isOpening) await host.markPresent('opened');
-    if (options !== this.#options) return host;
+    if (given !== this.#options) return host;
+    // Storage may have been found unusable, and the threads are then on another site.
+    if (account) {
+      this.#endStandIn?.();
+      this.#endStandIn = standInForGuest(workspace.site, Promise.resolve(options.userId));
+    }
     this.#host = host;
     host.subscribe((notice) => this.#hearOfOthers(host, notice));
     host.setActive(this.#isActive);
@@ -230,6 +297,12 @@ export class ConversationOwner {
   #setActive(active: boolean): void {
     if (active === this.#isActive) return;
     this.#isActive = active;
+    if (active && this.#wasAway && this.#account && this.#options) {
+      this.#account = this.#followAccount(this.#options);
+      this.#rehost({ ...this.#options }, false, true);
+      this.#replace(this.#choice.isFixed ? this.#choice : {});
+    }
+    if (active) this.#wasAway = false;
     if (!active) void this.#store?.drafts.flush();
     this.#host?.setActive(active);
     this.#sync?.follow(active ? this.#hosting : undefined);

@@ -1,14 +1,17 @@
 import { ThreadkeepError, toErrorInfo } from '../model/errors.js';
+import { AccountFollower } from '../remote/account-follower.js';
 import { Channel } from '../remote/channel.js';
 import { HttpAdapter } from '../remote/http-adapter.js';
 import { startSync, type Sync, type SyncState } from '../remote/sync.js';
 import { readPresence } from '../storage/presence.js';
 import type { RemoteOptions } from './options.js';
 import type { PageHost } from './page-host.js';
-import { policiesIn } from './workspace.js';
+import { policiesIn, type Workspace } from './workspace.js';
 
 export interface SyncSettings {
   remote(): RemoteOptions;
+  /** Missing unless the page names no user. */
+  account(): Promise<AccountFollower> | undefined;
   onState(state: SyncState | undefined): void;
   /** Hears why sync cannot start. */
   onError(error: unknown): void;
@@ -20,6 +23,24 @@ export interface SyncConnection {
   readonly adapter: HttpAdapter | undefined;
   readonly signal: AbortSignal;
 }
+
+/** Finds out who is signed in to the server, for a page that names no user. */
+export function followAccount(
+  { site, guard }: Workspace,
+  current: () => RemoteOptions,
+  onChange: () => void,
+): AccountFollower {
+  const { remote: url = '', remoteAdapter } = current();
+  const credentials = () => Promise.resolve(current().credentials);
+  const adapter =
+    remoteAdapter ?? new HttpAdapter({ url, headers: headersOf(current), credentials });
+  return new AccountFollower({ site, guard, adapter, onChange });
+}
+
+const headersOf = (current: () => RemoteOptions) => async (context: { refresh: boolean }) => {
+  const source = current().remoteHeaders;
+  return (typeof source === 'function' ? await source(context) : source) ?? {};
+};
 
 /** Syncs a host's user with a server, for as long as both stay the same. */
 export class SyncLink {
@@ -46,8 +67,9 @@ export class SyncLink {
     this.#current?.abort();
     const { signal } = (this.#current = new AbortController());
     this.#connection = undefined;
-    this.#show(undefined);
-    if (!hosting || !(remote || remoteAdapter)) return;
+    if (!hosting || !(remote || remoteAdapter)) return this.#show(undefined);
+    // A sign of sync that went away for a moment would lose the focus.
+    this.#show(this.#state && { status: 'syncing', refused: [] });
     this.#connection = this.#start(hosting, signal);
     this.#connection.catch((error: unknown) => {
       if (signal.aborted) return;
@@ -62,7 +84,10 @@ export class SyncLink {
   }
 
   async syncNow(): Promise<void> {
-    await (await this.#connection?.catch(() => undefined))?.sync.syncNow();
+    const connection = this.#connection;
+    await (await connection?.catch(() => undefined))?.sync.syncNow();
+    // The round may have found another account, whose sync is then the one to wait for.
+    if (this.#connection !== connection) await this.syncNow();
   }
 
   async #start(hosting: Promise<PageHost>, signal: AbortSignal): Promise<SyncConnection> {
@@ -83,10 +108,7 @@ export class SyncLink {
     const { userId, agentId } = options;
     const current = () => this.#settings.remote();
     const { remote = '', remoteAdapter } = current();
-    const headers = async (context: { refresh: boolean }) => {
-      const source = current().remoteHeaders;
-      return (typeof source === 'function' ? await source(context) : source) ?? {};
-    };
+    const headers = headersOf(current);
     const credentials = async () => {
       const { isPresent } = await readPresence(site, userId, agentId);
       // The headers may be the next user's by now.
@@ -98,22 +120,20 @@ export class SyncLink {
     const reliesOnCookies = () =>
       !remoteAdapter && !current().remoteHeaders && current().credentials !== 'omit';
     const http = new HttpAdapter({ url: remote, headers, credentials });
+    const adapter = remoteAdapter ?? http;
+    const account = await this.#settings.account();
+    signal.throwIfAborted();
     const sync = startSync({
       ...{ site, guard, userId },
       audience: { agentId, reliesOnCookies },
-      adapter: remoteAdapter ?? http,
-      onState: (state) => {
-        if (signal.aborted) return;
-        this.#show(state);
-        // The server's answer says whether it has a channel.
-        if (http.live !== undefined) channel ??= listen();
-      },
+      adapter: account?.guarding(adapter, userId) ?? adapter,
+      onState: (state) => signal.aborted || this.#show(state),
     });
-    let channel: Promise<void> | undefined;
-    const listen = () =>
-      new Channel({ site, userId, adapter: http, sync, runs: launcher.followRuns?.(sync) }).run(
-        signal,
-      );
+    if (!remoteAdapter) {
+      const runs = launcher.followRuns?.(sync);
+      void new Channel({ site, userId, adapter: http, sync, runs }).run(signal);
+    }
+    account?.watch(signal);
     signal.addEventListener('abort', () => sync.stop());
     return { sync, adapter: remoteAdapter ? undefined : http, signal };
   }

@@ -15,6 +15,7 @@ export type {
   ListOptions,
   RepositoryOptions,
   RetentionOptions,
+  UnsyncedThread,
   SearchHit,
   SearchOptions,
   StorageUsage,

@@ -48,7 +48,10 @@ export function langGraphHistory(options: LangGraphHistoryOptions): ChatHistory 
       }),
     load: (threadId, { signal }) =>
       withService(options, signal, async (service) => {
-        const { values, tasks } = await readState(service, threadId);
+        const found = await readState(service, threadId);
+        // The server says the same of a thread that is another user's as of one that it lacks.
+        if (!found) return new Response(null, { status: 404 });
+        const { values, tasks } = found;
         // A task keeps its interrupt after it has finished, for as long as another still waits.
         const waiting = asObjects(tasks).filter(({ result }) => !result);
         const interrupts = waiting.flatMap((task) => asObjects(task.interrupts));
@@ -90,11 +93,11 @@ async function withService<T>(
   }
 }
 
-/** Only a 404 means an empty thread. Taking any other answer for one would empty the cache. */
-async function readState(service: Service, threadId: string): Promise<JsonObject> {
+/** Gives nothing for a 404. Taking any other answer for an empty thread would empty the cache. */
+async function readState(service: Service, threadId: string): Promise<JsonObject | undefined> {
   const url = threadUrl(service, threadId, 'state');
   const { status, chunks } = await service.open('GET', url, { expected: [404] });
-  if (status === 404) return {};
+  if (status === 404) return undefined;
   let text = '';
   for await (const chunk of chunks) text += chunk;
   const state = parseJson(text);
@@ -112,7 +115,7 @@ async function summarize(service: Service, thread: JsonObject): Promise<HistoryT
   const isOurs = toUuid(asString(original)).toLowerCase() === uuid.toLowerCase();
   const readTitle = async () => {
     // The list has no values for a thread whose first run is under way, or whose last was stopped.
-    const { values } = thread.values ? thread : await readState(service, uuid);
+    const { values } = thread.values ? thread : ((await readState(service, uuid)) ?? {});
     const question = messagesIn(values).find(({ type }) => type === 'human') ?? {};
     return titleOf([{ role: 'user', contents: partsOf(question) }]);
   };

@@ -8,7 +8,7 @@ import { asks } from '../transcript/refused-files.js';
 /** Left under the old id. `value`: the new one. */
 const MOVED = `${RECORDS.moved}to`;
 
-const NAMED = `${RECORDS.history}named`;
+export const NAMED = `${RECORDS.history}named`;
 
 /** Whether the backend may know the thread by the id that it has. A greeting does not tell it. */
 export async function isNamed(store: ThreadStore): Promise<boolean> {

@@ -4,17 +4,22 @@ import { workPrefix } from '../agent/work.js';
 import type { CacheBackend } from '../storage/backend.js';
 import type { LiveThreadRow, Revision, Write } from '../storage/entries.js';
 import { RECORDS } from '../storage/records.js';
+import { NAMES } from '../storage/repository/names.js';
 import type { ThreadStore } from '../storage/thread-store.js';
 import { titleOf } from '../transcript/title.js';
 import type { ListedThread } from './checks.js';
 import { reconcile, type Ledger, type Page, type Reconciled } from './reconcile.js';
 
-const LEDGER = `${RECORDS.history}ledger`;
+const LEDGER = NAMES.ledger;
 /** The backend's list has shown the thread, so its absence from that list means something. */
 export const LISTED = `${RECORDS.history}listed`;
+/** The backend's list once showed the thread, which stays for what the backend never received. */
+export const UNLISTED = `${RECORDS.history}unlisted`;
 
 const LOCAL = { local: true };
 const UNSENT = [RECORDS.unsent, RECORDS.draft, RECORDS.outbox, RECORDS.open];
+
+export const isUnsent = (name: string) => UNSENT.some((prefix) => name.startsWith(prefix));
 
 /** Changes each time that the backend's word is stored, so that an older answer can be told. */
 export async function readRevision(store: ThreadStore): Promise<string> {
@@ -92,9 +97,12 @@ export async function evict(thread: AgentThread): Promise<void> {
   const { store } = thread;
   const { userId, threadId } = store.ref;
   const records = await store.backend.readRecords(userId, { threadId, prefix: '' });
-  const hasUnsent = records.some(({ name }) => UNSENT.some((prefix) => name.startsWith(prefix)));
+  const hasUnsent = records.some(({ name }) => isUnsent(name));
   const left = await storePage(thread, { messages: [], hasOlder: false });
-  if (hasUnsent || left?.turns.length) return store.erase(LISTED);
+  if (hasUnsent || left?.turns.length) {
+    await store.putBookmark(UNLISTED, true);
+    return store.erase(LISTED);
+  }
   await store.backend.forget(userId, threadId);
   store.post({ type: 'changed' });
 }

@@ -24,22 +24,28 @@ export interface HistoryRequest {
   readonly signal: AbortSignal;
 }
 
-/** The threads that a backend keeps. It is the truth, and the browser's storage is its cache. */
+/**
+ * The threads that a backend keeps. It is the truth, and the browser's storage is its cache.
+ *
+ * A function fails by throwing, or by giving the `Response` that was not `ok`. If `list` or `load`
+ * fails with a `status` of 401, 403 or 404, the cache stops showing what was asked for.
+ */
 export interface ChatHistory {
   /** The user's threads, newest first. */
   list(
     request: HistoryRequest,
-  ): MaybePromise<HistoryPage & { readonly threads: readonly HistoryThread[] }>;
+  ): MaybePromise<Response | (HistoryPage & { readonly threads: readonly HistoryThread[] })>;
   /** A page of a thread, oldest message first, each with an id. None for a thread that is unknown. */
   load(
     threadId: string,
     request: HistoryRequest,
   ): MaybePromise<
-    HistoryPage & {
-      readonly messages: MaybePromise<readonly ChatMessage[]>;
-      /** On the newest page: the state that the backend shares, which becomes the last turn's. */
-      readonly state?: JsonValue | undefined;
-    }
+    | Response
+    | (HistoryPage & {
+        readonly messages: MaybePromise<readonly ChatMessage[]>;
+        /** On the newest page: the state that the backend shares, which becomes the last turn's. */
+        readonly state?: JsonValue | undefined;
+      })
   >;
   /** Gives a new thread the backend's own id, just before its first message is sent. */
   create?(request: Pick<HistoryRequest, 'signal'>): MaybePromise<{ readonly id: string }>;

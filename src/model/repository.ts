@@ -171,6 +171,24 @@ export interface StorageUsage {
   readonly persisted?: boolean;
 }
 
+/** What only this storage holds of one thread. */
+export interface UnsyncedThread {
+  readonly threadId: string;
+  readonly title?: string;
+  /** How many turns no server or backend is known to have. */
+  readonly turns: number;
+  /** How many messages wait to be sent. */
+  readonly queued: number;
+  /** How many texts have been typed and not sent. */
+  readonly drafts: number;
+  /** A reply is under way on this device. */
+  readonly answering: boolean;
+  /** A title, pin, rating or other field has changed. */
+  readonly edited: boolean;
+  /** It was deleted here, and the server still has it. */
+  readonly deleted: boolean;
+}
+
 export interface RetentionOptions {
   /** Drop the threads whose newest turn is older than this. */
   readonly maxAgeDays?: number;
@@ -261,12 +279,14 @@ export interface IChatThreadRepository {
 
   /** Moves a visitor's threads, drafts and current threads to `userId`. Gives the threads' ids. */
   adoptThreads(userId: string, fromUserId: string, signal?: AbortSignal): Promise<string[]>;
-  /** Ends the user's runs and removes all of the user from this storage alone. */
-  forgetUser(userId: string, signal?: AbortSignal): Promise<void>;
+  /** What `forgetUser` would lose just now, in every thread. It is empty if nothing would be. */
+  getUnsynced(userId: string, signal?: AbortSignal): Promise<UnsyncedThread[]>;
+  /** Ends the user's runs and removes all of the user from this storage alone. Gives what was lost. */
+  forgetUser(userId: string, signal?: AbortSignal): Promise<UnsyncedThread[]>;
 
   getUsage(userId: string, signal?: AbortSignal): Promise<StorageUsage>;
   /** Asks the browser never to evict the origin's data. Says whether it agreed. */
   requestPersistence(signal?: AbortSignal): Promise<boolean>;
-  /** Removes old threads from this storage alone, and gives those that it removed. */
+  /** Removes old threads from this storage alone, and gives them. It spares what has yet to sync. */
   applyRetention(userId: string, options: RetentionOptions): Promise<ChatThreadSummary[]>;
 }

@@ -1,6 +1,6 @@
 import { ThreadkeepError } from '../model/errors.js';
 import { hashOf } from '../model/hash.js';
-import { DEFAULT_USER_ID } from '../model/thread.js';
+import { isUnnamed } from '../storage/guest.js';
 import { deviceStore, markPresent, readPresence } from '../storage/presence.js';
 import { NAMES } from '../storage/repository/names.js';
 import type { Site } from '../storage/site.js';
@@ -68,7 +68,7 @@ export class AccountCheck {
   }
 
   get #isGuest(): boolean {
-    return this.userId === DEFAULT_USER_ID;
+    return isUnnamed(this.userId);
   }
 
   get #device(): ThreadStore {

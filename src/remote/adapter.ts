@@ -39,7 +39,7 @@ export interface SyncResponse {
   readonly reset?: boolean;
   /** The size of the largest request that the server reads. */
   readonly maxBytes?: number;
-  /** The server also answers `watch`, and with `true` keeps that connection open. */
+  /** The server keeps the connection of a `watch` open. */
   readonly live?: boolean;
 }
 

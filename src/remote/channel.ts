@@ -1,6 +1,7 @@
 import { createParser } from 'eventsource-parser';
 import * as v from 'valibot';
 import { withLease } from '../guard/with-lease.js';
+import { backoff } from '../model/backoff.js';
 import { hasCode } from '../model/errors.js';
 import { createId } from '../model/ids.js';
 import { later } from '../model/timers.js';
@@ -48,28 +49,30 @@ export class Channel {
   }
 
   async run(stopped: AbortSignal): Promise<void> {
-    const { site, userId, adapter, runs } = this.#options;
+    const { site, userId, adapter, sync, runs } = this.#options;
     const name = `threadkeep:channel:${JSON.stringify([adapter.id, runs?.agentId])}`;
     // Whatever this tab or another has just done may be worth asking about at once.
     const unlisten = site.bus.listen(({ type }) => type === 'present' && this.#wake?.(), userId);
     stopped.addEventListener('abort', unlisten);
     globalThis.addEventListener?.('online', () => this.#wake?.(), { signal: stopped });
     while (!stopped.aborted) {
+      // A connection outlives the cookie that opened it, so it has to be closed when sync halts.
+      const cleared = await sync.cleared(stopped);
       // Among the user's runs, so that signing out ends it before anything is removed.
       await guardOf(site)
-        .acquireAsync(userId, name, createId(), stopped)
+        .acquireAsync(userId, name, createId(), cleared)
         .then((lease) =>
-          withLease(lease, () => this.#lead(AbortSignal.any([stopped, lease.signal]))),
+          withLease(lease, () => this.#lead(AbortSignal.any([cleared, lease.signal]))),
         )
         .catch(() => undefined);
-      await this.#pause(POLL.busy, stopped);
+      await this.#pause(POLL.busy, cleared);
     }
   }
 
   async #lead(signal: AbortSignal): Promise<void> {
     const { adapter, runs } = this.#options;
     while (!signal.aborted) {
-      const isStream = adapter.live === true && Date.now() >= this.#streamAfter;
+      const isStream = adapter.live && Date.now() >= this.#streamAfter;
       try {
         if (isStream || runs) await this.#listen(isStream, signal);
         else this.#failures = 0;
@@ -79,10 +82,9 @@ export class Channel {
         if (hasCode(error, 'rate-limited')) this.#streamAfter = Date.now() + STREAM_AGAIN;
         await runs?.rest();
       }
-      const backoff = Math.min(BACKOFF.first * 2 ** this.#failures++, BACKOFF.longest);
+      const wait = backoff(this.#failures++, BACKOFF);
       const interval = (await runs?.isBusy()) ? POLL.busy : POLL.idle;
-      // Spread out, so that a server that comes back is not met by every device at once.
-      await this.#pause(isStream ? backoff * (1 - Math.random() / 2) : interval, signal);
+      await this.#pause(isStream ? wait : interval, signal);
     }
     await runs?.rest();
   }
@@ -98,6 +100,7 @@ export class Channel {
     });
     const hearings = new Set<Promise<unknown>>();
     const hear = (event: LiveEvent) => {
+      if (ended.aborted) return;
       if (event.type === 'hello') {
         clearTimeout(silence);
         this.#failures = 0;

@@ -31,7 +31,7 @@ export class HttpAdapter implements RemoteAdapter {
   readonly id: string;
   readonly #url: URL;
   readonly #options: HttpAdapterOptions;
-  #live: boolean | undefined;
+  #live = false;
 
   constructor(options: HttpAdapterOptions) {
     this.#options = options;
@@ -41,14 +41,14 @@ export class HttpAdapter implements RemoteAdapter {
     this.id = this.#url.origin + this.#url.pathname;
   }
 
-  /** As the last answer to sync said. Missing for a server that knows only sync. */
-  get live(): boolean | undefined {
+  /** Whether the server keeps a live channel open, as its last answer to sync said. */
+  get live(): boolean {
     return this.#live;
   }
 
   async exchange(request: SyncRequest, signal: AbortSignal): Promise<SyncResponse> {
     const answer = (await readJson(this.post(request, signal, { isSync: true }))) as SyncResponse;
-    this.#live = answer.live;
+    this.#live = answer.live === true;
     return answer;
   }
 

@@ -1,9 +1,10 @@
 import type { ErrorInfo } from '../model/errors.js';
 import type { Backend } from '../storage/backend.js';
 import type { Entry } from '../storage/entries.js';
+import { fingerprint } from '../storage/fingerprint.js';
 import { PAGE_BYTES, readChangesPage, readThreadPage } from './pages.js';
 import { advance, withRefusals, type Progress, type SyncRefusal } from './progress.js';
-import { fingerprint, weigh } from './wire.js';
+import { weigh } from './wire.js';
 
 /** Room for a request's fields other than its entries. */
 const ENVELOPE_BYTES = 1024;

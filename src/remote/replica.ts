@@ -4,6 +4,7 @@ import { hasCode, ThreadkeepError, type ErrorInfo } from '../model/errors.js';
 import { createId } from '../model/ids.js';
 import type { IThreadRunGuard } from '../model/run-guard.js';
 import { FORMAT_VERSION, type Entry, type Erasure } from '../storage/entries.js';
+import { fingerprint } from '../storage/fingerprint.js';
 import { RECORDS, USER_RECORDS } from '../storage/records.js';
 import { droppedMark, NAMES } from '../storage/repository/names.js';
 import { parse } from '../storage/schemas.js';
@@ -29,7 +30,7 @@ import {
   type SyncRefusal,
 } from './progress.js';
 import { rescueUnsent } from './unsent.js';
-import { fingerprint, MAX_ENTRIES, ResponseSchema, threadIdIn, toWire } from './wire.js';
+import { MAX_ENTRIES, ResponseSchema, threadIdIn, toWire } from './wire.js';
 
 /** Ends a round with a server that always has more. The next round goes on from there. */
 export const MAX_EXCHANGES = 1000;

@@ -1,6 +1,7 @@
 import { sharedGuard } from '../guard/shared-guard.js';
 import { withLease } from '../guard/with-lease.js';
 import { untilAborted } from '../model/abort.js';
+import { backoff } from '../model/backoff.js';
 import {
   ThreadkeepError,
   toErrorInfo,
@@ -16,6 +17,7 @@ import { guardOf } from '../storage/site-guard.js';
 import type { Site } from '../storage/site.js';
 import type { Audience } from './account-check.js';
 import type { RemoteAdapter } from './adapter.js';
+import { Clearance } from './clearance.js';
 import { Note } from './notes.js';
 import type { SyncRefusal } from './progress.js';
 import { Replica } from './replica.js';
@@ -56,10 +58,12 @@ export interface Sync {
   pull(): Promise<void>;
   /** As `pull`, but rejects too. */
   pullOrThrow(): Promise<void>;
-  /** Resolves once the server has all that is here. It is asked only if need be, or if `mustSpeak`. */
-  push(options?: { readonly mustSpeak?: boolean }): Promise<void>;
+  /** Resolves once the server has all that is here. It is asked only if need be. */
+  push(): Promise<void>;
   /** What the server calls the user. Rejects if nothing may be sent for them unasked. */
   account(): Promise<string>;
+  /** Waits until the server has taken the user for who they are. The result aborts when sync halts. */
+  cleared(signal: AbortSignal): Promise<AbortSignal>;
 }
 
 const turnsIn = ({ database }: Site) =>
@@ -95,6 +99,7 @@ class SyncLoop implements Sync {
   readonly #outcome: Note<SyncState>;
   readonly #stopped = new AbortController();
   readonly #purposes = new Set<Purpose>();
+  readonly #clearance = new Clearance();
   #next: Promise<void> | undefined;
   #pushTimer: ReturnType<typeof setTimeout> | undefined;
   #pullTimer: ReturnType<typeof setTimeout> | undefined;
@@ -141,11 +146,15 @@ class SyncLoop implements Sync {
   }
 
   async pullOrThrow(): Promise<void> {
-    await this.push({ mustSpeak: true });
+    await this.#require('pull');
   }
 
-  async push({ mustSpeak = false } = {}): Promise<void> {
-    await this.#request(mustSpeak ? 'pull' : 'push');
+  async push(): Promise<void> {
+    await this.#require('push');
+  }
+
+  async #require(purpose: Purpose): Promise<void> {
+    await this.#request(purpose);
     if (this.#stopped.signal.aborted) throw new ThreadkeepError('network');
     const error = this.#failures > 0 ? this.#state?.error : undefined;
     if (error) throw new ThreadkeepError(error.code, error.detail);
@@ -158,7 +167,22 @@ class SyncLoop implements Sync {
     return account;
   }
 
+  cleared(signal: AbortSignal): Promise<AbortSignal> {
+    return this.#clearance.wait(signal);
+  }
+
+  /** Halts at once if the user has left, since the live channel would go on until the next round. */
+  async #checkPresence(): Promise<void> {
+    await this.#replica.check.beforeRequest(undefined, false).catch((error: unknown) => {
+      this.#failures++;
+      this.#show(failed(this.#state, error));
+    });
+  }
+
   #hear(notice: Notice): void {
+    if (notice.type === 'present' && notice.userId !== this.#options.userId) {
+      void this.#checkPresence();
+    }
     if (notice.userId !== this.#options.userId) return;
     if (notice.type === 'present' && this.#state?.status === 'halted') this.#pushSoon();
     if (notice.type === 'ended') this.#expectPush();
@@ -166,7 +190,11 @@ class SyncLoop implements Sync {
     const { records } = notice;
     if (records?.includes(this.#outcome.name)) {
       this.#outcome.read().then(
-        (state) => state && this.#show(state),
+        (state) => {
+          if (state) this.#show(state);
+          // Another tab's round has ended well, and this tab may be the one that holds the channel.
+          if (state && !state.error && !this.#clearance.isGranted) void this.#request('pull');
+        },
         () => undefined, // The next round meets the same fault, and shows it.
       );
     } else if (!records) this.#pushSoon();
@@ -229,6 +257,7 @@ class SyncLoop implements Sync {
       const syncedAt = spoke ? Date.now() : last?.syncedAt;
       state = { status: error ? 'error' : 'synced', error, refused, syncedAt };
       this.#failures = 0;
+      if (spoke) this.#clearance.grant();
     } catch (error) {
       state = failed(last, error);
       this.#failures++;
@@ -247,11 +276,9 @@ class SyncLoop implements Sync {
 
   #schedule(): void {
     if (this.#stopped.signal.aborted) return;
-    const backoff = Math.min(BACKOFF.first * 2 ** (this.#failures - 1), BACKOFF.longest);
     const isRetry = this.#failures > 0 && this.#state?.status !== 'halted';
     clearTimeout(this.#pullTimer);
-    // Spread out, so that a server that comes back is not met by every device at once.
-    this.#pullTimer = later(isRetry ? backoff * (1 - Math.random() / 2) : this.#interval, () => {
+    this.#pullTimer = later(isRetry ? backoff(this.#failures - 1, BACKOFF) : this.#interval, () => {
       void this.#poll(isRetry);
     });
   }
@@ -268,6 +295,7 @@ class SyncLoop implements Sync {
 
   #show(state: SyncState): void {
     if (this.#stopped.signal.aborted) return;
+    if (state.status === 'halted') this.#clearance.revoke();
     if (JSON.stringify(state) === JSON.stringify(this.#state)) return;
     this.#state = state;
     // Apart from the round, which a listener that throws must not fail.

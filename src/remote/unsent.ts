@@ -1,10 +1,10 @@
 import type { Backend } from '../storage/backend.js';
 import type { Entry, RecordEntry } from '../storage/entries.js';
+import { fingerprint } from '../storage/fingerprint.js';
 import { RECORDS } from '../storage/records.js';
 import { setAside } from '../storage/returned.js';
 import { eachChange } from './pages.js';
 import type { Progress } from './progress.js';
-import { fingerprint } from './wire.js';
 
 /** The entries that were written on this device, and that no server is known to have had. */
 export async function readUnsent(

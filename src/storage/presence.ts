@@ -3,6 +3,7 @@
 import type { Connection, HeaderSource } from '../model/client.js';
 import { hashOf } from '../model/hash.js';
 import { plainCodec } from './codec.js';
+import { persistQuietly } from './persistence.js';
 import { DEVICE, USER_RECORDS } from './records.js';
 import type { Site } from './site.js';
 import { ThreadStore } from './thread-store.js';
@@ -46,6 +47,8 @@ export async function markPresent(
   const welcome = cause === 'opened' ? [store.erasure(PRESENCE + forgottenMark(userId))] : [];
   await store.write([mark, ...welcome], { relaxed: true });
   site.bus.post({ type: 'present', userId });
+  // A user who acts is storing a message. A sandboxed frame refuses, which `getUsage` shows.
+  if (cause === 'acted' && site.database !== undefined) persistQuietly().catch(() => undefined);
 }
 
 /** The records that concern all of a device's users. */

@@ -8,7 +8,7 @@ import { createThreadHandler, toNodeListener } from 'threadkeep/server';
 import { until } from '../support/builders.js';
 import { setOnline } from './support/faults.js';
 import { scenes, setUp } from './support/scenes.js';
-import { Shell } from './support/shell.js';
+import { Shell, shellPage } from './support/shell.js';
 import { chatPage } from './support/site.js';
 import { launch, useStage } from './support/stage.js';
 
@@ -66,7 +66,10 @@ describe('two users of one browser', () => {
     const second = await Shell.open(stage);
     await second.shows('Kept for her');
     await second.type('Ann’s draft');
+    await until(async () => (await first.dump()).includes('Ann’s draft'));
 
+    const warnings = [];
+    first.page.on('dialog', (dialog) => (warnings.push(dialog.message()), dialog.accept()));
     await first.press('Sign out');
     for (const tab of [first, second]) {
       await until(() => tab.run((chat) => chat.userId === 'anonymous' && chat.status === 'idle'));
@@ -82,10 +85,40 @@ describe('two users of one browser', () => {
     expect(await titlesOf('ann')).to.eql(['Ann’s secret', 'As a guest']);
     expect(await titlesOf('bob')).to.eql(['Bob’s question']);
 
+    // Redo has left words in a composer. With those gone, nothing is left to warn of.
+    for (const tab of [first, second]) await tab.run((chat) => chat.conversation.draft.set(''));
+    await until(() => first.run(async (chat) => !(await chat.repository.getUnsynced('bob'))[0]));
     await first.press('Sign out');
     await first.lists([]);
     await signIn('ann');
     await second.lists(['Ann’s secret', 'As a guest']);
+    expect(warnings.map((words) => words.slice(0, 15))).to.eql(['1 of your chats']);
+  });
+
+  it('each see only their own chats on a page with `remote` and no user-id', async () => {
+    const chat = await Shell.open(stage, shellPage('remote="/threads"'));
+    const visit = async (user) => {
+      await setCookie(chat, user);
+      await chat.goto(stage.site.origin);
+    };
+    await visit('ann');
+    await exchange(chat, 'Ann’s secret', 'Kept for her');
+    await chat.lists(['Ann’s secret']);
+    await until(async () => (await titlesOf('ann')).length > 0);
+
+    await visit('bob');
+    await exchange(chat, 'Bob’s question', 'For him');
+    await chat.lists(['Bob’s question']);
+    await until(async () => (await titlesOf('bob')).length > 0);
+
+    await setCookie(chat, 'ann');
+    await chat.run((chat) => chat.syncNow());
+    await chat.shows('Kept for her');
+    await chat.lists(['Ann’s secret']);
+    expect([await titlesOf('ann'), await titlesOf('bob')]).to.eql([
+      ['Ann’s secret'],
+      ['Bob’s question'],
+    ]);
   });
 
   it('leave nothing of the first in the composer or the live region', async () => {

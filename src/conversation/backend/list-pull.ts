@@ -1,4 +1,5 @@
 import { checkThreads, Walk, type ListedThread } from '../../history/checks.js';
+import { release } from '../../history/denial.js';
 import { isNamed } from '../../history/move.js';
 import { evict, LISTED, storeSummary } from '../../history/thread-cache.js';
 import type { ChatHistory } from '../../model/history.js';
@@ -92,15 +93,20 @@ export class ListPull {
   async #pullPage(walk: Walk, reached: number): Promise<number> {
     const puller = this.#puller;
     const askedAt = Date.now();
-    const { threads, cursor } = await puller.call(async (history, signal) => {
+    const listing = puller.call(async (history, signal) => {
       const page = checkThreads(await history.list({ cursor: walk.cursor, signal }));
       return { ...page, threads: walk.check(page.threads, page.cursor) };
+    });
+    const { threads, cursor } = await listing.catch(async (error: unknown) => {
+      if (walk.cursor === undefined) await puller.withholdIfDenied(error, () => this.#findCached());
+      throw error;
     });
     await puller.exclusively(async () => {
       let hasChanged = false;
       for (const thread of threads) {
         reached = thread.updatedAt ?? Math.min(reached, askedAt) - 1;
         const summary = { ...thread, updatedAt: reached };
+        await release(puller.thread(thread.id).store);
         hasChanged = (await storeSummary(puller.thread(thread.id), summary)) || hasChanged;
       }
       walk.advance(threads, cursor);
@@ -109,6 +115,13 @@ export class ListPull {
       if (hasChanged) workspace.site.bus.post({ type: 'changed', userId: options.userId });
     });
     return reached;
+  }
+
+  async #findCached(): Promise<string[]> {
+    const { workspace, options } = this.#puller.host;
+    const query = { agentId: options.agentId, limit: Infinity };
+    const rows = await workspace.site.backend.listThreads(options.userId, query);
+    return rows.map(({ threadId }) => threadId);
   }
 
   async #evictUnlisted(walk: Walk, since: number): Promise<void> {

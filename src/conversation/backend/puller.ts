@@ -1,5 +1,6 @@
 import type { GuardedThread } from '../../agent/admission.js';
 import { withLease } from '../../guard/with-lease.js';
+import { denialIn, statusOf, watchResponses, withhold } from '../../history/denial.js';
 import { untilAborted } from '../../model/abort.js';
 import { hasCode, ThreadkeepError, toThreadkeepError } from '../../model/errors.js';
 import type { ChatHistory } from '../../model/history.js';
@@ -38,7 +39,7 @@ export class Puller {
     ask: (history: ChatHistory, signal: AbortSignal) => MaybePromise<T>,
     cancelled?: AbortSignal,
   ): Promise<T> {
-    const history = this.#checkedHistory();
+    const history = watchResponses(this.#checkedHistory());
     await this.#checkUser();
     const signal = AbortSignal.any([
       AbortSignal.timeout(TIMEOUT_MS),
@@ -51,9 +52,26 @@ export class Puller {
       return answer as T;
     } catch (cause) {
       if (hasCode(cause, 'other-user', 'storage')) throw cause;
+      const status = cause instanceof Error ? undefined : statusOf(cause);
+      if (status) throw new ThreadkeepError('history', `HTTP ${status}`, { cause });
       const { detail, message } = toThreadkeepError(cause);
       throw new ThreadkeepError('history', detail ?? message, { cause });
     }
+  }
+
+  /**
+   * Takes threads out of the cache if `error`, from `call`, says that they are not the user's.
+   * Says whether the visitor need be told nothing: they are simply not there, and nothing is hidden.
+   */
+  async withholdIfDenied(error: unknown, findIds: () => MaybePromise<string[]>): Promise<boolean> {
+    const denial = hasCode(error, 'history') ? denialIn(error.cause) : undefined;
+    if (!denial) return false;
+    return this.exclusively(async () => {
+      let isPlain = denial === 404;
+      for (const id of await findIds())
+        if (await withhold(this.thread(id), denial)) isPlain = false;
+      return isPlain;
+    });
   }
 
   /** Runs `work` while no other tab changes this user's cache, and while they cannot be removed. */

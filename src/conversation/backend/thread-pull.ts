@@ -1,6 +1,7 @@
 import { admit } from '../../agent/admission.js';
 import { withLease } from '../../guard/with-lease.js';
 import { checkMessages, Walk } from '../../history/checks.js';
+import { denialIn, release } from '../../history/denial.js';
 import type { Reconciled } from '../../history/reconcile.js';
 import { readRevision, storePage } from '../../history/thread-cache.js';
 import { hasCode, ThreadkeepError } from '../../model/errors.js';
@@ -20,7 +21,7 @@ export class ThreadPull {
     private readonly signal: AbortSignal,
   ) {}
 
-  /** Gives nothing if a reply is being written, whose end is the time to ask again. */
+  /** Gives nothing if the backend lacks the thread, or until a reply that is being written ends. */
   async newest(isFinal: boolean): Promise<Reconciled | undefined> {
     const { puller } = this;
     const thread = puller.thread(this.threadId);
@@ -28,12 +29,15 @@ export class ThreadPull {
     for (;;) {
       const revision = await readRevision(store);
       const walk = new Walk();
-      const { messages, cursor, state } = await this.#load(walk);
+      const loaded = await this.#load(walk);
+      if (!loaded) return undefined;
+      const { messages, cursor, state } = loaded;
       const page = { messages, state, hasOlder: cursor !== undefined, isFinal };
       const outcome = await puller
         .exclusively(async () => {
           // Another tab has stored an answer meanwhile, which may be newer than this one.
           if (revision !== (await readRevision(store))) return 'overtaken';
+          await release(store);
           if (await store.readRecord(RECORDS.open)) return undefined;
           return withLease(await admit(thread), async () =>
             (await store.readRecord(RECORDS.open)) ? undefined : storePage(thread, page),
@@ -59,7 +63,9 @@ export class ThreadPull {
     let hasPulled = false;
     while (this.#walk?.cursor !== undefined && (this.#frontier?.at ?? Infinity) >= at) {
       const walk = this.#walk;
-      const { messages, cursor } = await this.#load(walk);
+      const loaded = await this.#load(walk);
+      if (!loaded) break;
+      const { messages, cursor } = loaded;
       const before = this.#frontier?.messageId;
       const page = { messages, hasOlder: cursor !== undefined, before };
       const thread = this.puller.thread(this.threadId);
@@ -77,12 +83,20 @@ export class ThreadPull {
     return hasPulled;
   }
 
+  /** Gives nothing if the backend has no such thread. */
   #load(walk: Walk) {
-    return this.puller.call(async (history, signal) => {
+    const loading = this.puller.call(async (history, signal) => {
       const request = { cursor: walk.cursor, signal };
       const page = await checkMessages(await history.load(this.threadId, request));
       return { ...page, messages: walk.check(page.messages, page.cursor) };
     }, this.signal);
+    return loading.catch(async (error: unknown) => {
+      // An older page may be missing only because its cursor has expired.
+      const isCursorGone = walk.cursor !== undefined && denialIn((error as Error).cause) === 404;
+      if (isCursorGone || !(await this.puller.withholdIfDenied(error, () => [this.threadId])))
+        throw error;
+      return undefined;
+    });
   }
 
   #find({ turns, ledger }: Reconciled, messageId: string | undefined) {

@@ -4,6 +4,7 @@ import { enqueue } from '../../agent/outbox.js';
 import { readSnapshot } from '../../agent/snapshot.js';
 import { workPrefix } from '../../agent/work.js';
 import type { WrittenTurn } from '../../agent/written-turn.js';
+import { backoff } from '../../model/backoff.js';
 import { toDefinition } from '../../model/client.js';
 import { hasCode, ThreadkeepError } from '../../model/errors.js';
 import type { Sync } from '../../remote/sync.js';
@@ -92,8 +93,7 @@ class ServerLauncher extends TurnLauncher {
       // This tab's view of the thread may be behind.
       if (hasCode(error, 'busy', 'deleted')) void line.pull();
       if (!hasCode(error, 'network') || replacesId !== undefined) throw error;
-      const backoff = Math.min(BACKOFF.first * 2 ** this.#failures++, BACKOFF.longest);
-      this.#sendQueueAfter = Date.now() + backoff * (1 - Math.random() / 2);
+      this.#sendQueueAfter = Date.now() + backoff(this.#failures++, BACKOFF);
       if (isQueued) return true;
       // The server may have it or not. From the queue it is sent again under the same id, and runs once.
       await enqueue({ store, agentId: this.#mirror.options.agentId }, opening, undefined);

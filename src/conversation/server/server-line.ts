@@ -49,11 +49,7 @@ export class ServerLine {
   async #send(threadId: string, command: WireCommand): Promise<CommandResponse> {
     const { sync, adapter, signal } = await this.#connect();
     // The server has to have the turn that a question follows, and to know of any deletion.
-    if (command.type === 'send' || adapter.live === undefined)
-      await sync.push({ mustSpeak: adapter.live === undefined });
-    if (adapter.live === undefined) {
-      throw new ThreadkeepError('unsupported', 'The thread server is too old to run replies.');
-    }
+    if (command.type === 'send') await sync.push();
     const request: CommandRequest = {
       account: await sync.account(),
       agentId: this.agentId,

@@ -1,12 +1,14 @@
 import { keyOf, type Entry, type RecordEntry, type TurnEntry } from '../entries.js';
 import { RECORDS, USER_RECORDS } from '../records.js';
-import { isSynced, withUserHalted } from './deletion.js';
+import { WITHHELD } from '../withheld.js';
+import { withUserHalted } from './deletion.js';
 import { allRows } from './listing.js';
 import { NAMES } from './names.js';
 import type { Scope } from './scope.js';
+import { isSynced } from './unsynced.js';
 
 /** The user's own records that go with their threads. */
-const MOVED = [RECORDS.current, RECORDS.returned, RECORDS.left];
+const MOVED = [RECORDS.current, RECORDS.returned, RECORDS.left, WITHHELD];
 
 export async function adoptThreads(
   scope: Scope,

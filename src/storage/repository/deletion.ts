@@ -3,13 +3,14 @@ import { hashOf } from '../../model/hash.js';
 import { createId } from '../../model/ids.js';
 import type { Lease } from '../../model/run-guard.js';
 import { FORMAT_VERSION } from '../entries.js';
-import { markForgotten } from '../mark-forgotten.js';
 import { deviceStore } from '../presence.js';
 import { RECORDS, USER_RECORDS } from '../records.js';
+import { readWithheld, withheldPrefix } from '../withheld.js';
 import { clearCurrentThread, getCurrentThread } from './fields.js';
 import { allRows } from './listing.js';
 import { droppedMark, NAMES } from './names.js';
 import type { Scope } from './scope.js';
+import { isSynced } from './unsynced.js';
 
 /** How often to cancel again while waiting, since another run may have been first in line. */
 const CANCEL_INTERVAL = 100;
@@ -64,26 +65,13 @@ export function deleteUser(scope: Scope, userId: string, signal?: AbortSignal): 
   });
 }
 
-export function forgetUser(scope: Scope, userId: string, signal?: AbortSignal): Promise<void> {
-  return withUserHalted(scope, userId, signal, async () => {
-    // First, so that no open page fetches the threads again once they have gone.
-    await markForgotten(scope.site, userId);
-    // The user's accounts stay theirs, but the device must not go on naming them.
-    const device = deviceStore(scope.site);
-    for (const name of await findAccounts(scope, userId)) {
-      await device.putRecord(name, { value: hashOf(userId) }, { local: true });
-    }
-    await scope.backend.forget(userId);
-  });
-}
-
 async function releaseAccounts(scope: Scope, userId: string): Promise<void> {
   const device = deviceStore(scope.site);
   for (const name of await findAccounts(scope, userId)) await device.erase(name);
 }
 
 /** The names of the records by which the user holds accounts on sync servers. */
-async function findAccounts(scope: Scope, userId: string): Promise<string[]> {
+export async function findAccounts(scope: Scope, userId: string): Promise<string[]> {
   const holders = await deviceStore(scope.site).readRecords(NAMES.holder);
   return [...holders]
     .filter(([, { value }]) => value === userId || value === hashOf(userId))
@@ -107,11 +95,6 @@ export function withUserHalted<T>(
   );
 }
 
-export async function isSynced({ backend }: Scope, userId: string): Promise<boolean> {
-  const records = await backend.readRecords(userId, { threadId: USER_RECORDS, prefix: NAMES.sync });
-  return records.length > 0;
-}
-
 /** Clears the current thread of each agent for which it is one of `threadIds`. */
 export async function unmark(scope: Scope, userId: string, threadIds: string[]): Promise<void> {
   const query = { threadId: USER_RECORDS, prefix: RECORDS.current };
@@ -123,14 +106,17 @@ export async function unmark(scope: Scope, userId: string, threadIds: string[]):
   }
 }
 
-/** The ids of the threads that are here, and of those that retention has left only on a server. */
+/** The ids of the threads that are here, withheld or not, and of those that retention has left only on a server. */
 async function findThreads(scope: Scope, userId: string, agentId?: string): Promise<Set<string>> {
   const rows = await allRows(scope, userId, agentId);
   const marks = await scope.clearStore(userId, USER_RECORDS).readRecords(NAMES.dropped);
   const dropped = [...marks]
     .filter(([, { value }]) => agentId === undefined || value === agentId)
     .map(([quotedId]) => JSON.parse(quotedId) as string);
-  return new Set([...rows.map(({ threadId }) => threadId), ...dropped]);
+  const withheld = (await readWithheld(scope.backend, userId)).filter(
+    (entry) => entry.kind === 'thread' && (agentId === undefined || entry.agentId === agentId),
+  );
+  return new Set([...[...rows, ...withheld].map(({ threadId }) => threadId), ...dropped]);
 }
 
 async function bury(scope: Scope, userId: string, threadId: string): Promise<void> {
@@ -139,11 +125,12 @@ async function bury(scope: Scope, userId: string, threadId: string): Promise<voi
   const epoch = (row?.epoch ?? 0) + 1;
   const own = scope.clearStore(userId, USER_RECORDS);
   const tombstone = { kind: 'tombstone', version: FORMAT_VERSION, threadId, epoch } as const;
+  const withheld = own.erasure(withheldPrefix(threadId));
   // Retention may have left an old tombstone in the place of a thread that the server still has.
   if (await own.readRecord(droppedMark(threadId))) {
-    return store.write([tombstone, own.erasure(droppedMark(threadId))]);
+    return store.write([tombstone, own.erasure(droppedMark(threadId)), withheld]);
   }
-  await store.write([row?.buried ? store.erasure('') : tombstone]);
+  await store.write([row?.buried ? store.erasure('') : tombstone, withheld]);
 }
 
 /** Takes a thread's slot, cancelling every run that holds it first. */

@@ -3,6 +3,7 @@ import type { ChatThreadSummary, ListOptions, ThreadPage } from '../../model/rep
 import { compareText, type ThreadQuery } from '../backend.js';
 import type { Body } from '../codec.js';
 import { FORMAT_VERSION, type LiveThreadRow, type RecordEntry } from '../entries.js';
+import { isStoredAs } from '../guest.js';
 import { RECORDS } from '../records.js';
 import { NAMES } from './names.js';
 import type { Scope } from './scope.js';
@@ -68,7 +69,7 @@ export function subscribe(
       notice.type === 'changed'
         ? !notice.records?.every(isUnlisted)
         : notice.type === 'snapshot' || notice.type === 'ended';
-    if (!matters || notice.userId !== userId) return;
+    if (!matters || !isStoredAs(scope.site, userId, notice.userId)) return;
     // Apart from the writer, whom a listener that throws must not fail.
     queueMicrotask(() => listener(notice.threadId || undefined));
   });

@@ -11,6 +11,12 @@ export const NAMES = {
    * still reach a server that holds it. `value`: its agent.
    */
   dropped: 'sync/dropped/',
+  /** Local, and the user's own. `value`: how far sync has come. By server. */
+  progress: 'sync/progress/',
+  /** Local, and the device's. `value`: whom a page with no `user-id` last found. By server. */
+  lastAccount: 'sync/last-account/',
+  /** Local. `value`: which turns of a cached thread its backend has been seen to hold. */
+  ledger: 'history/ledger',
   /** Local, and the device's. `value`: who holds an account. By server and account. */
   holder: 'sync/holder/',
   /** Local, and the user's own. `value`: what an unfinished adoption has copied. By source. */

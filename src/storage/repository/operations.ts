@@ -1,8 +1,10 @@
 import { ThreadkeepError } from '../../model/errors.js';
 import type { MaybePromise } from '../../model/json.js';
 import { importOnFirstUse } from '../../model/on-first-use.js';
+import { storedUserId } from '../guest.js';
 import { adoptThreads } from './adoption.js';
-import { deleteAgent, deleteThread, deleteUser, forgetUser } from './deletion.js';
+import { deleteAgent, deleteThread, deleteUser } from './deletion.js';
+import { forgetUser, getUnsyncedOf } from './forgetting.js';
 import {
   clearCurrentThread,
   deleteSessionState,
@@ -55,19 +57,23 @@ const OPERATIONS: { [N in Name]: [ids: number, operation: Operation<N>] } = {
   exportThreads: [1, async (...args) => (await loadExport()).exportThreads(...args)],
   importThreads: [1, async (...args) => (await loadImport()).importThreads(...args)],
   adoptThreads: [2, adoptThreads],
+  getUnsynced: [1, getUnsyncedOf],
   forgetUser: [1, forgetUser],
   getUsage: [1, getUsage],
   requestPersistence: [0, requestPersistence],
   applyRetention: [1, applyRetention],
 };
 
+/** These find out for themselves whom the guest's id stands for. */
+const FOR_ANY_ACCOUNT: readonly Name[] = ['subscribe', 'getUnsynced', 'forgetUser'];
+
 /** Makes the checks that every method shares, then runs one. */
-export function perform(
+export async function perform(
   repository: object,
   context: RepositoryContext,
   name: Name,
   args: unknown[],
-): never {
+): Promise<never> {
   const [ids, operation] = OPERATIONS[name] as [number, (...args: unknown[]) => never];
   // To a backend, a missing id means every thread or agent, and an empty one the user's records.
   for (let index = 0; index < ids; index++) {
@@ -76,7 +82,9 @@ export function perform(
   }
   const last = args.at(-1) as AbortSignal | { signal?: AbortSignal } | undefined;
   (last instanceof AbortSignal ? last : last?.signal)?.throwIfAborted();
-  return operation(new Scope(repository, context), ...args);
+  const scope = new Scope(repository, context);
+  if (ids === 0 || FOR_ANY_ACCOUNT.includes(name)) return operation(scope, ...args);
+  return operation(scope, await storedUserId(context.site, args[0] as string), ...args.slice(1));
 }
 
 /** Fetches the code of every operation, so that none depends on the network when it is called. */

@@ -41,6 +41,7 @@ const OPERATIONS = [
   'exportThreads',
   'importThreads',
   'adoptThreads',
+  'getUnsynced',
   'forgetUser',
   'getUsage',
   'requestPersistence',

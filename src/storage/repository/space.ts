@@ -4,10 +4,11 @@ import { createId } from '../../model/ids.js';
 import type { ChatThreadSummary, RetentionOptions, StorageUsage } from '../../model/repository.js';
 import type { LiveThreadRow } from '../entries.js';
 import { RECORDS, USER_RECORDS } from '../records.js';
-import { isSynced, unmark } from './deletion.js';
+import { unmark } from './deletion.js';
 import { allRows, readPins, summarize } from './listing.js';
 import { droppedMark } from './names.js';
 import type { Scope } from './scope.js';
+import { countUnreceived, isDraft, isSynced, readUnpushed } from './unsynced.js';
 
 const DAY = 24 * 60 * 60 * 1000;
 
@@ -38,8 +39,9 @@ export async function applyRetention(
   const expired = (await allRows(scope, userId, agentId))
     .filter(({ threadId }) => !pins.has(threadId))
     .filter(({ updatedAt }, index) => index >= maxThreads || updatedAt < oldest);
+  const unpushed = await findUnpushed(scope, userId);
   const dropped: ChatThreadSummary[] = [];
-  for (const row of expired) {
+  for (const row of expired.filter(({ threadId }) => !unpushed.has(threadId))) {
     // A rejection would leave the caller unaware of what has gone already.
     if (signal?.aborted && dropped.length > 0) break;
     signal?.throwIfAborted();
@@ -54,8 +56,8 @@ async function dropIfIdle(scope: Scope, userId: string, { threadId, updatedAt }:
   const row = await scope.liveRow(userId, threadId);
   if (row?.updatedAt !== updatedAt) return undefined;
   const summary = await summarize(scope, userId, row);
-  const queued = await scope.backend.readRecords(userId, { threadId, prefix: RECORDS.outbox });
-  if (summary.pinned || summary.answering || queued.length > 0) return undefined;
+  if (summary.pinned || summary.answering) return undefined;
+  if (await holdsOnlyCopy(scope, userId, threadId)) return undefined;
   if (await isSynced(scope, userId)) {
     const own = scope.clearStore(userId, USER_RECORDS);
     await own.putRecord(droppedMark(threadId), { value: row.agentId }, { local: true });
@@ -69,6 +71,22 @@ async function dropIfIdle(scope: Scope, userId: string, { threadId, updatedAt }:
   await unmark(scope, userId, [threadId]);
   scope.announce(userId, threadId);
   return summary;
+}
+
+/** Whether something in the thread is still on its way to a server, or has yet to be sent. */
+async function holdsOnlyCopy(scope: Scope, userId: string, threadId: string): Promise<boolean> {
+  const records = await scope.backend.readRecords(userId, { threadId, prefix: '' });
+  const names = records.map(({ name }) => name);
+  if (names.some((name) => isDraft(name) || name.startsWith(RECORDS.outbox))) return true;
+  const isCache = names.some((name) => name.startsWith(RECORDS.history));
+  if (isCache && (await countUnreceived(scope, userId, threadId)) > 0) return true;
+  return (await findUnpushed(scope, userId)).has(threadId);
+}
+
+/** For a user who does not sync there are none, since the host means to drop the only copy. */
+async function findUnpushed(scope: Scope, userId: string): Promise<Set<string>> {
+  const changes = (await isSynced(scope, userId)) ? await readUnpushed(scope, userId) : [];
+  return new Set(changes.map(({ threadId }) => threadId));
 }
 
 /** The storage manager is missing on plain HTTP, and refuses in a sandboxed frame. */

@@ -309,16 +309,4 @@ describe('A page whose way to the server is poor', () => {
     reply.end();
     await device.becomes('idle');
   });
-
-  it('asks a server that knows only sync for nothing else, and says that it cannot run replies', async () => {
-    const asked = [];
-    const around = (handler) => async (request) => {
-      asked.push(...Object.keys(await request.clone().json()));
-      const { live, ...answer } = await (await handler(request)).json();
-      return Response.json(answer);
-    };
-    const device = await (await start({ around })).open();
-    expect((await rejection(device.conversation.send('Hi'))).detail).to.include('too old');
-    expect(asked).not.to.include('watch').and.not.to.include('command');
-  });
 });
