@@ -2,6 +2,7 @@ import { createProxyHandler } from 'threadkeep/server';
 import { answer } from '../agent/agent.js';
 import { Fault } from '../agent/scenes.js';
 import { refuse } from './http.js';
+import { identify } from './visitors.js';
 
 const frame = (event) => Buffer.from(`data: ${JSON.stringify(event)}\n\n`);
 
@@ -39,7 +40,13 @@ export function createScriptedHandler(format) {
 
 /** Relays Chat Completions to a provider. The server, not the page, has the key and names the model. */
 export function createProviderHandler({ endpoint, headers, model }) {
-  const proxy = createProxyHandler({ upstream: endpoint, headers });
+  const proxy = createProxyHandler({
+    upstream: endpoint,
+    headers,
+    models: [model],
+    // The demo listens on loopback only, and its static pages have no sign-in.
+    authorize: (request) => identify(request) ?? true,
+  });
   return async (request) => {
     const body = await request.json().catch(() => undefined);
     if (!body?.messages) return refuse(400, 'The body is not a chat request.');

@@ -19,12 +19,20 @@ const textOf = ({ contents }) =>
 /** What was said on the newest branch. */
 function linesOf({ turns }) {
   const byId = new Map(turns.map((turn) => [turn.id, turn]));
-  const messages = [];
+  const lines = [];
   for (let turn = turns.at(-1); turn; turn = byId.get(turn.parentId)) {
-    messages.unshift(...turn.input, ...turn.output);
+    const said = [...turn.input, ...turn.output].filter(textOf);
+    lines.unshift(...said.map((message) => [nameOf(message, turn.origin), textOf(message)]));
   }
-  const nameOf = ({ author, role }) => (role === 'user' ? 'Visitor' : (author?.name ?? 'Agent'));
-  return messages.filter(textOf).map((message) => [nameOf(message), textOf(message)]);
+  return lines;
+}
+
+/** A device can sync a message under any name, so only the server's own turns are taken at their word. */
+function nameOf({ author, role }, origin) {
+  if (role === 'user') return 'Visitor';
+  const name = author?.name ?? 'Agent';
+  if (origin === 'server') return name;
+  return `${origin === 'device' ? 'Visitor’s device' : 'Unknown writer'}, as “${name}”`;
 }
 
 function goTo(thread) {

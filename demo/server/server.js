@@ -49,7 +49,9 @@ async function createForm({ provider, dataDir }, repository) {
   const hasScript = ({ url }) => new URL(url).searchParams.get('script') !== 'off';
   const plain = createFormHandler(options);
   const scripted = createFormHandler({ ...options, script: '/dist/threadkeep.js' });
-  return withVisitor((request) => (hasScript(request) ? scripted : plain)(request));
+  const handler = withVisitor((request) => (hasScript(request) ? scripted : plain)(request));
+  const close = (how) => Promise.all([plain.close(how), scripted.close(how)]);
+  return Object.assign(handler, { close });
 }
 
 /** Syncs every page's threads, and runs the replies of `/runs`. */
@@ -125,7 +127,7 @@ export async function startDemo(settings, siteDir) {
   return {
     url: `http://127.0.0.1:${server.address().port}`,
     async close() {
-      await threads.close({ deadline: 0 });
+      await Promise.all([threads, routes['POST /form']].map((each) => each.close({ deadline: 0 })));
       server.close();
       server.closeAllConnections();
       await pool?.end();

@@ -10,6 +10,7 @@ import { fingerprint, toWire, type RequestSchema } from '../remote/wire.js';
 import type { Entry } from '../storage/entries.js';
 import type { Site } from '../storage/site.js';
 import { HttpError } from './http.js';
+import { withoutOrigin } from './origin/origin.js';
 
 /** A device's id, the number of its last receipt, and its place among the user's changes. */
 const CURSOR = /^([0-9a-f]{24})\.(\d{1,15})\.(\d{1,15})$/;
@@ -30,14 +31,14 @@ export function checkAccount(userId: string, shown: string | undefined): string 
  * The server's half of one exchange. Whenever entries move, it stores a numbered receipt for the
  * device. A device that shows a later one than is stored proves that the server has lost data.
  *
- * @param notesOn Gives records to store along with the entries that are taken.
+ * @param take Gives the entries that were accepted as they are to be stored.
  */
 export async function exchange(
   site: Site,
   guard: IThreadRunGuard,
   userId: string,
   request: InferOutput<typeof RequestSchema>,
-  notesOn: (entries: readonly Entry[]) => Entry[] = () => [],
+  take?: (entries: readonly Entry[]) => Promise<Entry[]>,
 ): Promise<SyncResponse> {
   const { backend } = site;
   const account = checkAccount(userId, request.account);
@@ -51,7 +52,8 @@ export async function exchange(
   const intake = await Intake.of(site, userId, request.entries);
   // Even an entry that is here already may be so only since the last backup.
   if (request.entries.length > 0) {
-    await intake.store(guard, [...notesOn(intake.accepted), receipts.entry(++receipt)]);
+    if (take) intake.accepted.push(...(await take(intake.accepted.splice(0))));
+    await intake.store(guard, [receipts.entry(++receipt)]);
     // They are sent again if an instance stored them and died, perhaps before it told anyone.
     if (intake.accepted.length === 0) site.bus.post({ type: 'changed', userId, isPulled: true });
   }
@@ -75,7 +77,7 @@ export async function exchange(
   return {
     account,
     cursor: `${device}.${receipt}.${cursor}`,
-    entries: await Promise.all(entries.map(toWire)),
+    entries: await Promise.all(entries.map(withoutOrigin).map(toWire)),
     more,
     // A device that takes no notice of `behind` must still learn that its thread was not taken.
     refused: [...intake.refused, ...intake.overtaken.map((index) => ({ index, error: DELETED }))],

@@ -1,7 +1,9 @@
 import type { HeaderRecord } from '../model/client.js';
 import { toThreadkeepError, type ErrorCode } from '../model/errors.js';
-import type { MaybePromise } from '../model/json.js';
+import type { JsonObject, MaybePromise } from '../model/json.js';
 import type { Logger } from '../model/policy.js';
+import type { RunLimits } from './limits/limits.js';
+import { LimitError } from './limits/refusals.js';
 
 /** A Fetch-API handler. It does not look at the path, so it can be mounted anywhere. */
 export type Handler = (request: Request) => Promise<Response>;
@@ -11,6 +13,8 @@ export interface HandlerOptions {
   readonly allowedOrigins?: readonly string[];
   /** The size of the largest request body, in bytes. */
   readonly maxBodyBytes?: number;
+  /** What one user may spend. */
+  readonly limits?: RunLimits;
   /** Told of faults on the server, whose details no visitor sees. The console by default. */
   readonly logger?: Logger;
 }
@@ -59,6 +63,11 @@ export function jsonPostHandler(
     const origin = request.headers.get('origin') ?? '';
     const response = await answer(request, origins.has(origin)).catch((error: unknown) => {
       if (error instanceof HttpError) return errorResponse(error);
+      if (error instanceof LimitError) {
+        // A chat that tried again by itself would keep the cause from the visitor.
+        const advice = { 'x-should-retry': 'false' };
+        return errorResponse(new HttpError(error.status, error.code, error.detail ?? '', advice));
+      }
       if (!request.signal.aborted) logger.warn('A request failed.', error);
       const isFull = toThreadkeepError(error).code === 'storage-full';
       return errorResponse(
@@ -104,6 +113,14 @@ export async function readBody(request: Request, maxBytes: number): Promise<Buff
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
+}
+
+export function readJson(bytes: Uint8Array): JsonObject {
+  try {
+    return Object(JSON.parse(new TextDecoder().decode(bytes))) as JsonObject;
+  } catch {
+    throw new HttpError(400, 'invalid', 'The body is not JSON.');
+  }
 }
 
 function preflight({ headers }: Request): Response {

@@ -1,5 +1,6 @@
 import type { HeaderSource } from '../model/client.js';
-import type { MaybePromise } from '../model/json.js';
+import type { JsonObject, MaybePromise } from '../model/json.js';
+import { later } from '../model/timers.js';
 import { maskCredentials } from '../protocols/credentials.js';
 import { MAX_ERROR_BODY_LENGTH } from '../protocols/limits.js';
 import {
@@ -7,11 +8,16 @@ import {
   HttpError,
   jsonPostHandler,
   readBody,
+  readJson,
   RETRY_HEADERS,
   type Handler,
   type HandlerOptions,
 } from './http.js';
-import { KEY_REFUSED, UNREACHABLE } from './provider-faults.js';
+import { lengthOfRequest } from './limits/length.js';
+import { LONGEST_TIMER_MS, readLimits } from './limits/limits.js';
+import { ProxyAllowance } from './limits/proxy-allowance.js';
+import { checkLength } from './limits/refusals.js';
+import { ABOUT_A_KEY, KEY_REFUSED, UNREACHABLE } from './provider-faults.js';
 
 /** The only headers of the upstream's answer that the visitor gets. */
 const PASSED_BACK = ['content-type', ...RETRY_HEADERS];
@@ -21,22 +27,35 @@ export interface ProxyHandlerOptions extends HandlerOptions {
   readonly upstream: string | URL;
   /** Sent upstream, such as the provider's key. None of the visitor's headers are. */
   readonly headers?: HeaderSource;
-  /** Says whether a request may spend the key. Without it, anyone who reaches the handler may. */
-  readonly authorize?: (request: Request) => MaybePromise<boolean>;
+  /**
+   * Gives the id of the request's user, by which `limits` count, or nothing to refuse. With `true`,
+   * callers are told apart by their cookies and their `authorization` header.
+   */
+  readonly authorize: (request: Request) => MaybePromise<string | boolean | null | undefined>;
+  /** The models that a request may name. */
+  readonly models: readonly string[] | 'any';
 }
 
 /** Relays chat requests to a provider, so that its key stays on the server. */
 export function createProxyHandler(options: ProxyHandlerOptions): Handler {
-  const { headers: source, authorize, logger = console } = options;
+  checkOptions(options);
+  const { headers: source, authorize, models, logger = console } = options;
   const { maxBodyBytes = DEFAULT_MAX_BODY_BYTES } = options;
   const upstream = new URL(options.upstream);
+  const limits = readLimits(options.limits);
+  const allowance = new ProxyAllowance(limits);
 
-  return jsonPostHandler(options, async (request) => {
-    if (authorize && !(await authorize(request))) {
-      throw new HttpError(401, 'unauthorized', 'This request is not authorized.');
-    }
-    const { signal } = request;
-    const body = await readBody(request, maxBodyBytes);
+  async function readQuestion(request: Request): Promise<string | Buffer<ArrayBuffer>> {
+    const bytes = await readBody(request, maxBodyBytes);
+    const json = readJson(bytes);
+    checkLength('A question', lengthOfRequest(json), limits.questionLength);
+    if (models === 'any') return bytes;
+    checkModel(json, models);
+    // Written anew, since a provider may read a field that is given twice in another way.
+    return JSON.stringify(json);
+  }
+
+  async function relay(body: BodyInit, signal: AbortSignal): Promise<Response> {
     const own = new Headers(
       typeof source === 'function' ? await source({ refresh: false }) : source,
     );
@@ -45,26 +64,79 @@ export function createProxyHandler(options: ProxyHandlerOptions): Handler {
     // A redirect would carry the key elsewhere.
     const init = { method: 'POST', headers, body, signal, redirect: 'error' } as const;
     const answer = await fetch(upstream, init).catch((error: unknown) => {
+      if (signal.reason instanceof HttpError) throw signal.reason;
       if (!signal.aborted) logger.warn(`Could not reach ${upstream.origin}.`, error);
       throw badGateway(UNREACHABLE);
     });
-    if (answer.status === 401 || answer.status === 403) {
+    const passed = [...answer.headers].filter(([name]) => PASSED_BACK.includes(name));
+    const respond = (relayed: BodyInit | null) =>
+      // Without the last header, nginx holds a stream back.
+      new Response(relayed, {
+        status: answer.status,
+        headers: [...passed, ['x-accel-buffering', 'no']],
+      });
+    if (answer.ok) return respond(answer.body);
+    const refusal = answer.body && (await readRefusal(answer.body));
+    const isAboutKey = ABOUT_A_KEY.test(refusal ?? '');
+    if (answer.status === 401 || answer.status === 403 || (isAboutKey && answer.status === 400)) {
       // It is not the visitor who was refused, and the reason may quote the key.
-      await answer.body?.cancel();
       logger.warn(`${upstream.origin} refused the proxy’s credentials with ${answer.status}.`);
       throw badGateway(KEY_REFUSED);
     }
-    const passed = [...answer.headers].filter(([name]) => PASSED_BACK.includes(name));
-    const relayed =
-      answer.ok || !answer.body
-        ? answer.body
-        : maskCredentials(await readRefusal(answer.body), upstream.href, Object.fromEntries(own));
-    return new Response(relayed, {
-      status: answer.status,
-      // Without this, nginx holds a stream back.
-      headers: [...passed, ['x-accel-buffering', 'no']],
-    });
+    if (refusal === null || isAboutKey) return respond(null);
+    return respond(maskCredentials(refusal, upstream.href, Object.fromEntries(own)));
+  }
+
+  return jsonPostHandler(options, async (request) => {
+    const user = await authorize(request);
+    if (!user) throw new HttpError(401, 'unauthorized', 'This request is not authorized.');
+    const endRun =
+      typeof user === 'string' ? allowance.admitUser(user) : allowance.admitUnnamed(request);
+    const run = new AbortController();
+    const timer = later(Math.min(limits.runTime, LONGEST_TIMER_MS), () => run.abort(tooSlow()));
+    const end = () => {
+      clearTimeout(timer);
+      endRun();
+    };
+    const leave = () => run.abort();
+    run.signal.addEventListener('abort', end);
+    request.signal.addEventListener('abort', leave);
+    try {
+      request.signal.throwIfAborted();
+      const response = await relay(await readQuestion(request), run.signal);
+      if (!response.body) return (end(), response);
+      const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>();
+      // This settles however the reply ends: whole, broken, or left by its reader.
+      response.body.pipeTo(writable).then(end, end);
+      return new Response(readable, response);
+    } catch (error) {
+      end();
+      throw error;
+    }
   });
+}
+
+function checkOptions({ authorize, models }: ProxyHandlerOptions): void {
+  if (typeof authorize !== 'function') {
+    throw new TypeError('authorize must be a function that gives the id of a request’s user.');
+  }
+  const isName = (name: unknown) => typeof name === 'string' && name !== '';
+  if (models !== 'any' && !(Array.isArray(models) && models.length > 0 && models.every(isName))) {
+    throw new TypeError('models must be a list of the models that may be asked, or "any".');
+  }
+}
+
+/** Some providers ignore the case of a field's name, and some take fallbacks in `models`. */
+function checkModel(body: JsonObject, models: readonly string[]): void {
+  const others = Object.entries(body).filter(([field]) => /^models?$/iu.test(field));
+  const named = [body.model, ...others.flatMap(([, value]) => value as unknown)];
+  if (named.every((name) => typeof name === 'string' && models.includes(name))) return;
+  throw new HttpError(400, 'refused', `The model must be one of: ${models.join(', ')}.`);
+}
+
+function tooSlow(): HttpError {
+  const detail = 'The model’s provider took too long.';
+  return new HttpError(504, 'time-limit', detail, { 'x-should-retry': 'false' });
 }
 
 /** Clients retry a 502 unless told not to, and the provider may have read the request already. */

@@ -1,6 +1,5 @@
 import type { GenericSchema, InferOutput } from 'valibot';
 import { hasCode, type ErrorCode } from '../model/errors.js';
-import type { MaybePromise } from '../model/json.js';
 import { CommandRequestSchema, WatchRequestSchema } from '../remote/run-wire.js';
 import { RequestSchema } from '../remote/wire.js';
 import { Scope } from '../storage/repository/scope.js';
@@ -12,18 +11,20 @@ import {
   HttpError,
   jsonPostHandler,
   readBody,
+  readJson,
   type Handler,
   type HandlerOptions,
 } from './http.js';
+import { findCaller, signedOut, type Identify } from './identity.js';
+import { readLimits } from './limits/limits.js';
+import { LimitError } from './limits/refusals.js';
 import { Channels } from './live/channels.js';
+import { takeFromDevice } from './origin/arrivals.js';
 import { chooseAgent } from './runs/agent-settings.js';
 import { carryOutForPage } from './runs/commands.js';
-import { marksFor } from './runs/guarded-store.js';
-import { DEFAULT_LIMITS, type RunLimits, type RunOptions } from './runs/options.js';
+import type { RunOptions } from './runs/options.js';
 import { isPaused, setPaused } from './runs/pause.js';
 import { ServerRuns } from './runs/server-runs.js';
-
-const DEFAULT_DEADLINE_MS = 25_000;
 
 /** The refusals of a command that its page may read. */
 const STATUSES: Partial<Record<ErrorCode, number>> = {
@@ -35,14 +36,10 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
   'rate-limited': 429,
 };
 
-/** Gives the id of the user who is signed in, or nothing to refuse the request. */
-export type Identify = (request: Request) => MaybePromise<string | null | undefined>;
-
 export interface ThreadHandlerOptions extends HandlerOptions, RunOptions {
   readonly identify: Identify;
   /** With `false`, no connection is held open to push changes, and pages ask for them instead. */
   readonly live?: boolean;
-  readonly limits?: RunLimits;
 }
 
 export interface ThreadHandler extends Handler {
@@ -64,7 +61,7 @@ export function createThreadHandler(options: ThreadHandlerOptions): ThreadHandle
   const { repository, identify, logger } = options;
   const { live = true, maxBodyBytes = DEFAULT_MAX_BODY_BYTES } = options;
   const hasAgent = Boolean(options.agent ?? options.client);
-  const limits = { ...DEFAULT_LIMITS, ...options.limits };
+  const limits = readLimits(options.limits);
   const runs = new ServerRuns(options, limits);
   const channels = new Channels(limits);
 
@@ -86,7 +83,9 @@ export function createThreadHandler(options: ThreadHandlerOptions): ThreadHandle
   }
 
   async function answer(request: Request): Promise<Response> {
-    const userId = await identifyUser(identify, request);
+    const caller = await findCaller(identify, request);
+    if (!caller) throw signedOut();
+    const { userId } = caller;
     const body = readJson(await readBody(request, maxBodyBytes));
     const context = repository[CONTEXT]();
     const newScope = () => new Scope(repository, { ...context, logger: logger ?? context.logger });
@@ -97,19 +96,22 @@ export function createThreadHandler(options: ThreadHandlerOptions): ThreadHandle
       checkAccount(userId, account);
       return channels.open(
         newScope,
-        userId,
+        caller,
         { ...watch, once: watch.once || !live },
         request.signal,
       );
     }
     const synced = read(RequestSchema, body);
-    const { site, guard } = newScope();
-    const answer = await exchange(site, guard, userId, synced, hasAgent ? marksFor : undefined);
+    const scope = newScope();
+    const answer = await exchange(scope.site, scope.guard, userId, synced, (entries) =>
+      takeFromDevice(scope, userId, entries),
+    );
     return Response.json({ ...answer, maxBytes: maxBodyBytes, live });
   }
 
   const handler = jsonPostHandler(options, (request) =>
     answer(request).catch((error: unknown) => {
+      if (error instanceof LimitError) throw error;
       if (hasCode(error, 'too-large')) throw new HttpError(413, error.code, 'An id is too long.');
       if (!hasCode(error, 'newer-format')) throw error;
       throw new HttpError(422, error.code, 'The thread server is older than this data.');
@@ -123,9 +125,9 @@ export function createThreadHandler(options: ThreadHandlerOptions): ThreadHandle
   }
   return Object.assign(handler, {
     async pause(userId: string, threadId: string) {
-      const host = await runs.open(userId, threadId);
-      await setPaused(host.store, true);
-      await host.execute({ type: 'stop', anchor: undefined });
+      const served = await runs.open(userId, threadId);
+      await setPaused(served.store, true);
+      await served.execute({ type: 'stop', anchor: undefined });
     },
     async resume(userId: string, threadId: string) {
       await setPaused((await runs.open(userId, threadId)).store, false);
@@ -133,43 +135,20 @@ export function createThreadHandler(options: ThreadHandlerOptions): ThreadHandle
     async isPaused(userId: string, threadId: string) {
       return isPaused((await runs.open(userId, threadId)).store);
     },
-    async close({ deadline = DEFAULT_DEADLINE_MS } = {}) {
+    async close({ deadline }: { readonly deadline?: number } = {}) {
       await runs.close(deadline);
       channels.close();
     },
   });
 }
 
-export async function identifyUser(identify: Identify, request: Request): Promise<string> {
-  const userId = await identify(request);
-  if (!userId) throw new HttpError(401, 'unauthorized', 'Nobody is signed in.');
-  // Every object would otherwise be the same user.
-  if (typeof userId !== 'string') throw new TypeError('identify must give a string.');
-  return userId;
-}
-
-function checkOptions({ identify, repository, agent, client, limits = {} }: ThreadHandlerOptions) {
+function checkOptions({ identify, repository, agent, client }: ThreadHandlerOptions) {
   if (typeof identify !== 'function') {
     throw new TypeError('identify must be a function that gives the id of a request’s user.');
   }
   if (!repository?.[CONTEXT]) throw new TypeError('repository must be one of Threadkeep’s own.');
   if (typeof agent === 'object' && !client && !URL.canParse(agent.endpoint ?? '')) {
     throw new TypeError('Give a client, or an agent whose endpoint is an absolute URL.');
-  }
-  for (const [name, value] of Object.entries(limits)) {
-    if (!Object.hasOwn(DEFAULT_LIMITS, name)) {
-      throw new TypeError(`limits.${name} is none of ${Object.keys(DEFAULT_LIMITS).join(', ')}.`);
-    }
-    if (typeof value !== 'number' || !(value > 0))
-      throw new TypeError(`limits.${name} must be a number above zero.`);
-  }
-}
-
-function readJson(bytes: Uint8Array): object {
-  try {
-    return Object(JSON.parse(new TextDecoder().decode(bytes))) as object;
-  } catch {
-    throw new HttpError(400, 'invalid', 'The body is not JSON.');
   }
 }
 

@@ -130,7 +130,7 @@ describe('The guide', () => {
 
   it('to production keeps the key on the server, under a strict policy', async () => {
     const [server] = await examplesIn('production', 'js');
-    const session = `export const isSignedIn = ({ headers }) => headers.get('cookie') === 'user=ann';`;
+    const session = `export const findUserId = ({ headers }) => headers.get('cookie') === 'user=ann' && 'ann';`;
     const env = { MODEL_URL: `${stage.site.origin}/v1/chat/completions`, MODEL_KEY: 'sk-1' };
     const url = await serve({ 'server.mjs': server, 'session.mjs': session }, env);
     const chat = await visit(url, await stage.browser.createBrowserContext());

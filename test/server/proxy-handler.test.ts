@@ -6,15 +6,19 @@ import { runTurn } from '../protocols/support.js';
 import { until } from '../support/builders.js';
 import { useServers } from './support.js';
 
+const OPEN = { authorize: () => 'ann', models: 'any' };
+
 describe('createProxyHandler', () => {
   const serve = useServers();
-  const ask = async (provider, { headers = {}, signal, ...options } = {}) => {
+  const ask = async (provider, { headers = {}, signal, body = '{"a":1}', ...options } = {}) => {
     const upstream = `${await serve(provider, { node: true })}/v1/chat`;
     const key = { authorization: 'Bearer key' };
     const logger = { warn() {} };
-    const url = await serve(createProxyHandler({ upstream, headers: key, logger, ...options }));
+    const url = await serve(
+      createProxyHandler({ ...OPEN, upstream, headers: key, logger, ...options }),
+    );
     headers = { 'content-type': 'application/json', ...headers };
-    return fetch(`${url}/other?x=1`, { method: 'POST', headers, body: '{"a":1}', signal });
+    return fetch(`${url}/other?x=1`, { method: 'POST', headers, body, signal });
   };
 
   it('passes on the body alone, with the server’s key', async () => {
@@ -70,7 +74,7 @@ describe('createProxyHandler', () => {
         answer(response);
       };
       const upstream = await serve(provider, { node: true });
-      const url = await serve(createProxyHandler({ upstream, logger: { warn() {} } }));
+      const url = await serve(createProxyHandler({ ...OPEN, upstream, logger: { warn() {} } }));
       const { thrown } = await runTurn('openai-chat', url);
       expect([thrown.code, count]).to.eql([code, arrivals]);
     });
@@ -92,7 +96,7 @@ describe('createProxyHandler', () => {
       Response.json({ error: `No funds on ${headers.get('authorization')}` }, { status: 402 }),
     );
     const headers = { authorization: 'Bearer sk-0123456789' };
-    const url = await serve(createProxyHandler({ upstream, headers }));
+    const url = await serve(createProxyHandler({ ...OPEN, upstream, headers }));
     const { thrown } = await runTurn('openai-chat', url);
     expect([thrown.code, thrown.detail]).to.eql(['refused', 'No funds on Bearer [secret]']);
   });
@@ -100,6 +104,44 @@ describe('createProxyHandler', () => {
   it('spends nothing on a request that is not authorized', async () => {
     const response = await ask((_, answer) => answer.end(), { authorize: () => false });
     expect(response.status).to.equal(401);
+  });
+
+  it('needs to be told who may ask, and which models', () => {
+    const make = (options) => () =>
+      createProxyHandler({ upstream: 'http://127.0.0.1', ...options });
+    expect(make({ models: 'any' })).to.throw(TypeError, 'authorize');
+    for (const models of [undefined, [], 'small', [7]]) {
+      expect(make({ ...OPEN, models })).to.throw(TypeError, 'models');
+    }
+  });
+
+  it('spends nothing on a model that is not listed, however it is named', async () => {
+    const arrived = [];
+    const provider = async (request, answer) => (arrived.push(await text(request)), answer.end());
+    const send = (body) => ask(provider, { models: ['small'], body });
+    for (const body of [
+      '{"model":"large"}',
+      '{}',
+      '{"model":["small"]}',
+      '{"model":"small","Model":"large"}',
+      '{"model":"small","models":["large"]}',
+    ]) {
+      const { error } = await (await send(body)).json();
+      expect(error.detail).to.equal('The model must be one of: small.');
+    }
+    expect((await send('{"model":"large","model":"small"}')).status).to.equal(200);
+    expect(arrived).to.eql(['{"model":"small"}']);
+  });
+
+  it('passes on no refusal that may quote a part of its key', async () => {
+    for (const [status, shown] of [
+      [400, 502],
+      [429, 429],
+    ]) {
+      const response = await ask((_, answer) => answer.writeHead(status).end('API key sk-01…89'));
+      expect(response.status).to.equal(shown);
+      expect(await response.text()).not.to.include('sk-01');
+    }
   });
 
   for (const moment of ['before', 'during']) {

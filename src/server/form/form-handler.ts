@@ -2,9 +2,13 @@ import { loadLocale } from '../../elements/localize/locale.js';
 import { ERROR_MESSAGES, hasCode } from '../../model/errors.js';
 import { CONTEXT } from '../../storage/repository/site-repository.js';
 import { HttpError, type Handler } from '../http.js';
+import { findCaller, signedOut } from '../identity.js';
+import { readLimits } from '../limits/limits.js';
+import { LimitError } from '../limits/refusals.js';
+import { Tally } from '../limits/tally.js';
 import { ServerRuns } from '../runs/server-runs.js';
-import { identifyUser } from '../thread-handler.js';
 import { Address } from './address.js';
+import { agentIdOf } from './form-thread.js';
 import type { FormHandlerOptions } from './options.js';
 import { styleSheet } from './page.js';
 import { plainText } from './responses.js';
@@ -13,11 +17,23 @@ import { Visit } from './visit.js';
 
 const MIN_SECRET_LENGTH = 16;
 
+export interface FormHandler extends Handler {
+  /**
+   * Takes no more messages, and resolves once the runs have finished. Runs that outlast `deadline`,
+   * 25,000 ms by default, are stored as interrupted.
+   */
+  close(options?: { readonly deadline?: number }): Promise<void>;
+}
+
 /** Serves a chat that needs no script: its page, its posts, its styles and its files. */
-export function createFormHandler(options: FormHandlerOptions): Handler {
+export function createFormHandler(options: FormHandlerOptions): FormHandler {
   checkOptions(options);
   const { identify, lang = 'en', logger = console } = options;
-  const runs = new ServerRuns(options);
+  const limits = readLimits(options.limits);
+  // With its id, the agent takes up no other agent's lost runs.
+  const agent = { ...options.agent, id: agentIdOf(options) };
+  const runs = new ServerRuns({ ...options, agent }, limits);
+  const shared = { runs, limits, watchers: new Tally() };
 
   async function answer(request: Request): Promise<Response> {
     const { method } = request;
@@ -26,26 +42,32 @@ export function createFormHandler(options: FormHandlerOptions): Handler {
     }
     const address = new Address(request);
     if (method !== 'POST' && address.has('styles')) return styleSheet();
-    const userId = await identify(request);
+    const caller = await findCaller(identify, request);
     const localize = () => loadLocale(typeof lang === 'function' ? lang(request) : lang);
     // A post by script leaves its page, and so its text, where it is.
-    if (!userId && method === 'POST' && !address.has('snapshot')) {
+    if (!caller && method === 'POST' && !address.has('snapshot')) {
       return signedOutPage(options, request, await localize());
     }
-    const user = await identifyUser(() => userId, request);
-    const visit = new Visit(options, runs, request, user, await localize());
+    if (!caller) throw signedOut();
+    runs.watchForDeaths();
+    const visit = new Visit(options, shared, request, caller, await localize());
     return method === 'POST' ? visit.post() : visit.get();
   }
 
-  return async (request) => {
+  const handler: Handler = async (request) => {
     const response = await answer(request).catch((error: unknown) => {
-      if (error instanceof HttpError) return plainText(error.status, error.message);
+      if (error instanceof HttpError || error instanceof LimitError) {
+        return plainText(error.status, error.message);
+      }
       if (!request.signal.aborted) logger.warn('A request failed.', error);
       const code = hasCode(error, 'locked', 'corrupt') ? error.code : 'unknown';
       return plainText(500, ERROR_MESSAGES[code]);
     });
     return request.method === 'HEAD' ? new Response(null, response) : response;
   };
+  return Object.assign(handler, {
+    close: ({ deadline }: { readonly deadline?: number } = {}) => runs.close(deadline),
+  });
 }
 
 function checkOptions({ repository, identify, secret, agent, client }: FormHandlerOptions): void {

@@ -5,7 +5,8 @@ import { ThreadkeepError } from '../../model/errors.js';
 import { messagesOf } from '../../model/turn.js';
 import { RECORDS } from '../../storage/records.js';
 import type { ThreadStore } from '../../storage/thread-store.js';
-import type { ServerHost } from '../runs/server-host.js';
+import { OriginStore } from '../origin/origin-store.js';
+import type { ServedThread } from '../runs/served-thread.js';
 import { ServerDraft } from './draft.js';
 import type { FormHandlerOptions } from './options.js';
 import { readPage, readState, type ThreadState } from './thread-state.js';
@@ -15,21 +16,24 @@ export const agentIdOf = ({ agent }: FormHandlerOptions) => agent?.id ?? 'defaul
 /** One user's thread, and what a form can ask of it. Asking twice does nothing more. */
 export class FormThread {
   readonly store: ThreadStore;
+  /** For showing turns whole. Only `store` says what may be acted on. */
+  readonly shown: ThreadStore;
   readonly draft: ServerDraft;
-  readonly #host: ServerHost;
+  readonly #served: ServedThread;
   readonly #options: FormHandlerOptions;
 
-  constructor(host: ServerHost, options: FormHandlerOptions) {
-    this.store = host.store;
-    this.draft = new ServerDraft(options, host.store);
-    this.#host = host;
+  constructor(served: ServedThread, options: FormHandlerOptions) {
+    this.store = served.store;
+    this.shown = new OriginStore(this.store.site, this.store.codec, this.store.ref);
+    this.draft = new ServerDraft(options, served.store);
+    this.#served = served;
     this.#options = options;
   }
 
   async read(): Promise<ThreadState> {
-    const state = await readState(this.store);
+    const state = await readState(this.store, this.shown);
     const open = state.openId === undefined ? undefined : state.turns.at(-1);
-    const hasEnded = state.status === 'streaming' && (await this.#host.takeUp({ open }));
+    const hasEnded = state.status === 'streaming' && (await this.#served.takeUp({ open }));
     return hasEnded ? this.read() : state;
   }
 
@@ -43,11 +47,11 @@ export class FormThread {
     const { anchor } = await readSnapshot(this.store);
     // An open turn is `busy`, unless its run has died. It then becomes the parent.
     const opening = { turnId, input, parentId: anchor?.turnId ?? null, source: RECORDS.draft };
-    await this.#host.execute({ type: 'send', opening });
+    await this.#served.execute({ type: 'send', opening });
   }
 
   async hasSent(messageId: string): Promise<boolean> {
-    return this.#host.hasBegun(await this.#nameTurn(messageId));
+    return this.#served.hasBegun(await this.#nameTurn(messageId));
   }
 
   /** Runs the last turn again, if that is still `turnId`. */
@@ -57,7 +61,7 @@ export class FormThread {
     const { input, parentId } = leaf;
     const again = { input, parentId, replacesId: turnId, regenerate: true };
     const opening = { ...again, turnId: await this.#nameTurn(turnId) };
-    await this.#host.execute({ type: 'send', opening });
+    await this.#served.execute({ type: 'send', opening });
   }
 
   /** Gives nothing if the request is not on the branch that the form now shows. */
@@ -72,11 +76,11 @@ export class FormThread {
   }
 
   async answer(turnId: string, answer: Answer): Promise<void> {
-    await this.#host.execute({ ...answer, type: 'answer', turnId });
+    await this.#served.execute({ ...answer, type: 'answer', turnId });
   }
 
   async stop(): Promise<void> {
-    await this.#host.execute({ type: 'stop', anchor: undefined });
+    await this.#served.execute({ type: 'stop', anchor: undefined });
   }
 
   async #nameTurn(seed: string, contents: readonly Content[] = []): Promise<string> {

@@ -1,7 +1,7 @@
 import type { MaybePromise } from '../../model/json.js';
 import type { HandlerOptions } from '../http.js';
+import type { Identify } from '../identity.js';
 import type { RunOptions, ServerAgent } from '../runs/options.js';
-import type { Identify } from '../thread-handler.js';
 
 export type FormAgent = ServerAgent;
 

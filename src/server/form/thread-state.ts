@@ -55,12 +55,12 @@ function lengthOf(turn: Turn): number {
     .reduce((sum, part) => sum + ('text' in part ? part.text : JSON.stringify(part)).length, 0);
 }
 
-export async function readState(store: ThreadStore): Promise<ThreadState> {
+export async function readState(store: ThreadStore, shown: ThreadStore): Promise<ThreadState> {
   const snapshot = await readSnapshot(store);
   const { open, leaf } = snapshot;
   // A server answers for every tool, if only to say that it has none of that name.
   const status = statusOf(snapshot, () => true);
-  const turns = await readPage(store, leaf?.id ?? null);
+  const turns = await readPage(shown, leaf?.id ?? null);
   const step = stepOf(snapshot);
   if (open) return { status, turns: [...turns, open], openId: open.id, step };
   return { status, turns, work: workStateOf(snapshot.work, status === 'streaming'), step };

@@ -6,6 +6,10 @@ import { hasCode, toThreadkeepError } from '../../model/errors.js';
 import { createId } from '../../model/ids.js';
 import type { Logger } from '../../model/policy.js';
 import { HttpError, isCrossOrigin } from '../http.js';
+import type { Caller } from '../identity.js';
+import type { Limits } from '../limits/limits.js';
+import { LimitError } from '../limits/refusals.js';
+import { checkWatchers, type Tally } from '../limits/tally.js';
 import type { ServerRuns } from '../runs/server-runs.js';
 import { Address, checkId } from './address.js';
 import { answerIn, buttonIn, fillingIn } from './answers.js';
@@ -19,6 +23,16 @@ import { fileNamesOf, readMessage, readSubmission, type Submission } from './sub
 import { findTurn, readPage, type ThreadState } from './thread-state.js';
 import { isTokenFor } from './token.js';
 
+/** What the visits to one handler have in common. */
+export interface Shared {
+  readonly runs: ServerRuns;
+  readonly limits: Limits;
+  /** The responses that are following a reply. */
+  readonly watchers: Tally;
+}
+
+type Write = (signal: AbortSignal) => AsyncGenerator<string, void>;
+
 /** One request by a known user. Every thread is opened as theirs, so no other's can be reached. */
 export class Visit {
   readonly #address: Address;
@@ -26,9 +40,9 @@ export class Visit {
 
   constructor(
     private readonly options: FormHandlerOptions,
-    private readonly runs: ServerRuns,
+    private readonly shared: Shared,
     private readonly request: Request,
-    private readonly userId: string,
+    private readonly caller: Caller,
     private readonly locale: Locale,
   ) {
     this.#address = new Address(request);
@@ -63,7 +77,7 @@ export class Visit {
     const isForeign = isCrossOrigin(request);
     // Without that header an honest form may look foreign, as it does under `no-referrer`.
     const isForged = isForeign && request.headers.has('sec-fetch-site');
-    if (isForged || !isTokenFor(options.secret, this.userId, form.token)) {
+    if (isForged || !isTokenFor(options.secret, this.caller.userId, form.token)) {
       // Another site must not put words in the visitor's composer.
       return refuse(
         403,
@@ -82,7 +96,11 @@ export class Visit {
           return await refuse(form.cutAt ? 413 : 422, [words.notSent, ...refusals]);
         if (contents.length > 0) {
           const { threadId } = thread.store.ref;
-          await options.repository.markCurrentThread(this.userId, agentIdOf(options), threadId);
+          await options.repository.markCurrentThread(
+            this.caller.userId,
+            agentIdOf(options),
+            threadId,
+          );
           await thread.send(
             { formId: form.turnId || createId(), messageId: form.messageId },
             contents,
@@ -95,6 +113,10 @@ export class Visit {
         if (error.code === 'deleted') return refuse(409, [reason]);
         return refuse(409, [undone], { whileRunning: reason });
       }
+      if (error instanceof LimitError) {
+        return refuse(error.status, [undone, describeError(error, locale)]);
+      }
+      if (error instanceof HttpError) return refuse(error.status, [undone, error.message]);
       this.#logger.warn('A form could not be carried out.', error);
       return refuse(toThreadkeepError(error).code === 'storage-full' ? 507 : 500, [undone]);
     }
@@ -103,10 +125,11 @@ export class Visit {
   }
 
   async #open(threadId: string | undefined): Promise<FormThread> {
-    const { options, userId } = this;
+    const { options } = this;
+    const { userId } = this.caller;
     const id = threadId ?? (await options.repository.getCurrentThread(userId, agentIdOf(options)));
-    const host = await this.runs.open(userId, id ?? createId(), agentIdOf(options));
-    return new FormThread(host, options);
+    const served = await this.shared.runs.open(userId, id ?? createId(), agentIdOf(options));
+    return new FormThread(served, options);
   }
 
   /** A button is `outdated` if it is for something that the thread no longer shows. */
@@ -137,7 +160,7 @@ export class Visit {
     // Asked first, so that a page which says that a message was sent also shows it.
     const hasSought = address.soughtId !== undefined && (await thread.hasSent(address.soughtId));
     const state: ThreadState = until
-      ? { status: 'idle', turns: await readPage(thread.store, until), step: '' }
+      ? { status: 'idle', turns: await readPage(thread.shown, until), step: '' }
       : await thread.read();
     const [before, after] = address.has('snapshot')
       ? ['<!doctype html>', '']
@@ -148,7 +171,11 @@ export class Visit {
       yield* view.write(state, hasSought, signal);
       yield after;
     }
-    return streamed(write, { type: 'text/html', status: refused?.status, logger: this.#logger });
+    const isGrowing = state.status === 'streaming' && !address.has('snapshot');
+    // A refused post has to give its text back, whatever else is open.
+    if (isGrowing && !refused) this.#checkRoom();
+    const how = { type: 'text/html', status: refused?.status, logger: this.#logger };
+    return streamed(isGrowing ? this.#watched(write) : write, how);
   }
 
   /** For script: the text of one step of a reply, as server-sent events. */
@@ -160,12 +187,33 @@ export class Visit {
       }
       yield 'data: null\n\n';
     }
-    return streamed(write, { type: 'text/event-stream', logger: this.#logger });
+    if (isCurrent) this.#checkRoom();
+    return streamed(this.#watched(write), { type: 'text/event-stream', logger: this.#logger });
   }
 
-  async #file({ store }: FormThread): Promise<Response> {
+  #checkRoom(): void {
+    checkWatchers(this.shared.watchers, this.caller.userId, this.shared.limits);
+  }
+
+  /** Counts a response that follows a reply, and ends it if its user is signed out meanwhile. */
+  #watched(write: Write): Write {
+    const { caller, shared } = this;
+    return async function* (signal) {
+      const uncount = shared.watchers.add(caller.userId);
+      try {
+        for await (const piece of write(signal)) {
+          if (!(await caller.isSignedIn())) return;
+          yield piece;
+        }
+      } finally {
+        uncount();
+      }
+    };
+  }
+
+  async #file({ shown }: FormThread): Promise<Response> {
     const turnId = this.#address.get('turn');
-    const turn = turnId && (await findTurn(store, turnId));
+    const turn = turnId && (await findTurn(shown, turnId));
     const file = turn && filesOf(turn)[Number(this.#address.get('file'))];
     if (!file) throw new HttpError(404, 'invalid', 'No such file.');
     return download(file);

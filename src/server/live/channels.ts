@@ -1,31 +1,33 @@
 import { HEARTBEAT_MS } from '../../remote/run-wire.js';
 import type { NoticeBus } from '../../storage/notices.js';
 import type { Scope } from '../../storage/repository/scope.js';
-import { HttpError } from '../http.js';
+import type { Caller } from '../identity.js';
+import type { Limits } from '../limits/limits.js';
+import { checkWatchers, Tally } from '../limits/tally.js';
 import { retainRelay } from '../postgres/relay-bus.js';
-import type { RunLimits } from '../runs/options.js';
 import { closing } from '../runs/server-runs.js';
 import { UserHub } from './user-hub.js';
-import type { Watcher } from './watcher.js';
+import { SILENCE, type Watcher } from './watcher.js';
 
-/** A channel ends after about this long, and the page opens another, so that its user is checked again. */
+/** A channel ends after about this long, and the page opens another, so that none is held for ever. */
 const LIFETIME_MS = 30 * 60_000;
 
 /** The live channels of one handler in this process. */
 export class Channels {
-  readonly #limits: Required<RunLimits>;
+  readonly #limits: Limits;
   readonly #hubs = new WeakMap<NoticeBus, Map<string, UserHub>>();
   readonly #watchers = new Map<Watcher, { readonly endsAt: number; readonly leave: () => void }>();
+  readonly #open = new Tally();
   #heartbeat: NodeJS.Timeout | undefined;
   #isClosed = false;
 
-  constructor(limits: Required<RunLimits>) {
+  constructor(limits: Limits) {
     this.#limits = limits;
   }
 
   async open(
     newScope: () => Scope,
-    userId: string,
+    { userId, isSignedIn }: Caller,
     {
       agentId,
       once,
@@ -38,13 +40,15 @@ export class Channels {
     } = newScope();
     const hubs = this.#hubs.get(bus) ?? new Map<string, UserHub>();
     this.#hubs.set(bus, hubs);
-    if (!once) this.#checkRoom(hubs.get(userId));
+    if (!once) this.#checkRoom(userId);
     const hub = hubs.get(userId) ?? new UserHub(newScope, userId);
     hubs.set(userId, hub);
     const watcher = hub.add(agentId);
     // Notices from other instances have been missed, so the page has to ask anew.
     const release = once ? undefined : retainRelay(bus, () => watcher.close());
+    const uncount = this.#open.add(userId);
     const leave = () => {
+      uncount();
       watcher.close();
       if (!hub.watchers.delete(watcher)) return;
       this.#watchers.delete(watcher);
@@ -67,8 +71,13 @@ export class Channels {
     }
     if (once) watcher.close();
     const encoder = new TextEncoder();
+    // Asked once the text is at hand, so that the answer covers all that was written before it.
+    const next = async () => {
+      const text = await watcher.next();
+      return !text || text === SILENCE || (await isSignedIn()) ? text : undefined;
+    };
     const pull = async (controller: ReadableStreamDefaultController<Uint8Array>) => {
-      const text = await watcher.next().catch((error: unknown) => {
+      const text = await next().catch((error: unknown) => {
         logger.warn('A live channel failed.', error);
       });
       if (text) return controller.enqueue(encoder.encode(text));
@@ -87,16 +96,9 @@ export class Channels {
     for (const { leave } of this.#watchers.values()) leave();
   }
 
-  #checkRoom(hub: UserHub | undefined): void {
+  #checkRoom(userId: string): void {
     if (this.#isClosed) throw closing();
-    const { watchers, watchersPerUser } = this.#limits;
-    const refuse = (detail: string) => new HttpError(429, 'rate-limited', detail);
-    if ((hub?.watchers.size ?? 0) >= watchersPerUser) {
-      throw refuse(`A user may have at most ${watchersPerUser} live channels.`);
-    }
-    if (this.#watchers.size >= watchers) {
-      throw refuse(`This server has at most ${watchers} live channels.`);
-    }
+    checkWatchers(this.#open, userId, this.#limits);
   }
 
   #beat(): void {

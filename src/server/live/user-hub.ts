@@ -11,6 +11,7 @@ import { toOpenTurn } from '../../storage/journal.js';
 import type { Notice, NoticeBus } from '../../storage/notices.js';
 import { RECORDS } from '../../storage/records.js';
 import type { Scope } from '../../storage/repository/scope.js';
+import { GuardedStore } from '../origin/guarded-store.js';
 import { Watcher, type News } from './watcher.js';
 
 const OF_RUNS = [RECORDS.open, RECORDS.journal, RECORDS.work];
@@ -117,7 +118,9 @@ export class UserHub {
     const [scope, userId] = [this.newScope(), this.userId];
     try {
       const row = await scope.liveRow(userId, threadId);
-      const thread = row && { ...row, store: await scope.store(userId, row), guard: scope.guard };
+      const plain = row && (await scope.store(userId, row));
+      const store = plain && new GuardedStore(plain.site, plain.codec, plain.ref);
+      const thread = row && store && { ...row, store, guard: scope.guard };
       const isAlive = thread && !(await carryOut(thread, { type: 'recover' }));
       if (!this.#live.get(threadId)?.isBehind) return;
       if (isAlive) this.#catchUp(threadId);

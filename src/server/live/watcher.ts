@@ -12,6 +12,9 @@ export type ReadThread = (
   threadId: string,
 ) => Promise<((news: News, toldTurnId?: string) => Promise<ThreadEvent>) | undefined>;
 
+/** Keeps a connection open, and tells nothing. */
+export const SILENCE = ':\n\n';
+
 const toLine = (event: LiveEvent) => `data: ${JSON.stringify(event)}\n\n`;
 
 /**
@@ -42,7 +45,7 @@ export class Watcher {
   }
 
   say(event: Extract<LiveEvent, { type: 'hello' | 'changed' }> | 'heartbeat'): void {
-    this.#general.add(event === 'heartbeat' ? ':\n\n' : toLine(event));
+    this.#general.add(event === 'heartbeat' ? SILENCE : toLine(event));
     this.#wake?.();
   }
 
@@ -86,7 +89,7 @@ export class Watcher {
     // Taken first, so that whatever happens during the reading leads to another.
     this.#stale.delete(threadId);
     const describe = await this.#readThread(threadId);
-    if (!describe) return ':\n\n';
+    if (!describe) return SILENCE;
     const toldTurnId = this.#told.get(threadId);
     this.#drop(threadId);
     this.#told.set(threadId, toldTurnId);

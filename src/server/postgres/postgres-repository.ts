@@ -7,6 +7,8 @@ import {
   type RepositoryContext,
 } from '../../storage/repository/site-repository.js';
 import type { Site } from '../../storage/site.js';
+import type { ServerChatThread } from '../origin/origin.js';
+import { appendAsServer, getWithOrigins, type Appended } from '../origin/staff.js';
 import { POSTGRES_BATCH_MS, PostgresBackend } from './postgres-backend.js';
 import { PostgresRunGuard } from './postgres-run-guard.js';
 import { RelayBus } from './relay-bus.js';
@@ -40,5 +42,12 @@ export class PostgresChatThreadRepository extends SiteRepository {
       const { site, guard } = place();
       return { ...options, site, guard: options.guard ?? guard };
     };
+  }
+
+  override getThread = (userId: string, threadId: string): Promise<ServerChatThread | undefined> =>
+    getWithOrigins(this, userId, threadId);
+
+  override appendMessages(...args: Appended): Promise<void> {
+    return appendAsServer(this, args);
   }
 }

@@ -4,22 +4,22 @@ import { Engine } from '../../agent/engine.js';
 import { carryOut } from '../../agent/locked-commands.js';
 import { ThreadRunner } from '../../agent/runner.js';
 import { giveVerdict } from '../../agent/verdict.js';
+import { workPrefix, type WorkOrder } from '../../agent/work.js';
 import { untilAborted } from '../../model/abort.js';
 import type { Tool, ToolDefinition } from '../../model/client.js';
 import { ThreadkeepError } from '../../model/errors.js';
 import { later } from '../../model/timers.js';
 import { NO_RESULT } from '../../transcript/no-result.js';
+import { LONGEST_TIMER_MS } from '../limits/limits.js';
 import { agentClient, limitedBy } from './agent-client.js';
 import { settingsFor } from './agent-settings.js';
 import type { RunOptions } from './options.js';
 import { isRunningInPage } from './page-calls.js';
 import { isPaused } from './pause.js';
+import { toToolError } from './tool-error.js';
 
 /** Local. `value`: the tools of the page that last sent a message. */
 export const PAGE_TOOLS = 'page-tools';
-
-/** About 24 days. A timer for longer would fire at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** One thread at work on this server: its runner, from a command until it comes to rest. */
 export class Activity {
@@ -125,7 +125,17 @@ export class Activity {
   }
 
   async #carryOut(command: LockedCommand): Promise<boolean> {
-    const isDone = await carryOut(this.#thread, command, (name) => this.#findTool(name));
+    const order =
+      command.type === 'run-tools'
+        ? await this.#thread.store.readRecord(`${workPrefix(command.turnId)}order`)
+        : undefined;
+    const { offered = [], pageTools = [] } = (order?.value ?? {}) as Partial<WorkOrder>;
+    // Another handler may have offered a page's tool, or none, under the name of one of these.
+    const findOffered = (name: string) => {
+      const tool = this.#findTool(name);
+      return offered.includes(name) && !pageTools.includes(name) ? tool : tool && { name };
+    };
+    const isDone = await carryOut(this.#thread, command, findOffered);
     if (command.type !== 'run-tools' || this.#limit.signal.aborted) return isDone;
     return isDone && !(await isRunningInPage(this.#thread, command.turnId));
   }
@@ -135,13 +145,21 @@ export class Activity {
     const execute: Tool['execute'] = async (input, context) => {
       const limit = this.#limit.signal;
       const signal = AbortSignal.any([context.signal, limit]);
-      const result = await untilAborted(
-        Promise.resolve(tool?.execute?.(input, { ...context, signal })),
-        limit,
-      );
-      if (limit.aborted) throw new Error(NO_RESULT.interrupted);
+      const run = async (): Promise<unknown> => {
+        try {
+          const value = await tool?.execute?.(input, { ...context, signal });
+          // Turning it into JSON can throw too.
+          return JSON.parse(JSON.stringify(value ?? null));
+        } catch (error) {
+          // A tool that was told to stop has not failed.
+          if (signal.aborted) return undefined;
+          throw toToolError(error, name, this.#options.logger ?? console);
+        }
+      };
+      const result = await untilAborted(run(), limit);
+      if (signal.aborted) throw new Error(NO_RESULT.interrupted);
       return result;
     };
-    return tool && { name, execute: tool.execute && execute };
+    return tool && { ...tool, execute: tool.execute && execute };
   }
 }

@@ -3,11 +3,8 @@ import type { ChatClient, Connection } from '../../model/client.js';
 import { ThreadkeepError, type ErrorInfo } from '../../model/errors.js';
 import { BUILT_IN_PROTOCOLS } from '../../protocols/built-in.js';
 import { createHttpClient } from '../../protocols/http-client.js';
-import { KEY_REFUSED, UNREACHABLE } from '../provider-faults.js';
+import { ABOUT_A_KEY, KEY_REFUSED, UNREACHABLE } from '../provider-faults.js';
 import type { RunOptions } from './options.js';
-
-/** Such an error often quotes a part of the key, which masking the whole key does not catch. */
-const ABOUT_A_KEY = /api[ _-]?key/i;
 
 /**
  * What a visitor may learn of an error. The key and the connection are the server's, so it would be

@@ -4,41 +4,46 @@ import { readSnapshot } from '../../agent/snapshot.js';
 import { contentsOf, type Content, type ContentOf } from '../../model/content.js';
 import { hasCode, ThreadkeepError } from '../../model/errors.js';
 import type { ChatMessage } from '../../model/message.js';
+import { forModel } from '../../model/split-result.js';
 import { commandPlace, type CommandResponse, type WireCommand } from '../../remote/run-wire.js';
 import { fromWirePayload, toWirePayload, type WirePayload } from '../../remote/wire.js';
 import { pack, type Body } from '../../storage/codec.js';
 import { BodySchema, parse } from '../../storage/schemas.js';
 import type { ThreadStore } from '../../storage/thread-store.js';
+import { lengthOfParts } from '../limits/length.js';
+import { checkLength } from '../limits/refusals.js';
+import { asVisitors } from '../origin/hearsay.js';
 import { PAGE_TOOLS } from './activity.js';
-import { asVisitors } from './guarded-store.js';
 import { claimCall, settleCall } from './page-calls.js';
-import type { ServerHost } from './server-host.js';
+import type { ServedThread } from './served-thread.js';
+
+/** The characters that a page's tools may put before the model: in their descriptions, or in one result. */
+const MAX_PAGE_TEXT = 2_000_000;
 
 const SEALED = 'The thread server has no key for it, so it cannot run there.';
 
 export async function carryOutForPage(
-  host: ServerHost,
+  served: ServedThread,
   command: WireCommand,
 ): Promise<CommandResponse> {
-  const { store, thread } = host;
+  const { store, thread } = served;
   const resume = (turnId: string) =>
-    host.execute({ type: 'resume', anchor: { turnId, since: Infinity } });
+    served.execute({ type: 'resume', anchor: { turnId, since: Infinity } });
   switch (command.type) {
     case 'send':
-      return send(host, command);
+      return send(served, command);
     case 'stop': {
       const anchor = command.anchor && { ...command.anchor, since: 0 };
-      return { isDone: await host.execute({ type: 'stop', anchor }) };
+      return { isDone: await served.execute({ type: 'stop', anchor }) };
     }
     case 'answer': {
       const { type, ...answer } = await readPart(store, command.payload, 'approval-response');
-      const { work } = await readSnapshot(store, { leafId: command.turnId });
-      // A call with no work order came from somewhere else than this server's model.
-      if (work?.calls.length && !work.order) return { isDone: false };
-      return { isDone: await host.execute({ ...answer, type: 'answer', turnId: command.turnId }) };
+      return {
+        isDone: await served.execute({ ...answer, type: 'answer', turnId: command.turnId }),
+      };
     }
     case 'claim':
-      return host.runs.cover(async () => {
+      return served.runs.cover(async () => {
         const call = await claimCall(thread, command);
         if (!call) return { isDone: false };
         // The runner waits for the result, and goes on without it if the claim lapses.
@@ -47,16 +52,25 @@ export async function carryOutForPage(
         return { isDone: true, payload: await toWirePayload(pack({ output })) };
       });
     case 'result': {
-      const { echo, ...result } = await readPart(store, command.payload, 'tool-result');
-      return host.runs.cover(async () => ({
+      const { echo, ...given } = await readPart(store, command.payload, 'tool-result');
+      // The tool has run, so the model is told why it gets no result.
+      const result =
+        lengthOfParts([forModel(given)]) > MAX_PAGE_TEXT
+          ? {
+              ...given,
+              result: `The tool ran, but its result had over ${MAX_PAGE_TEXT} characters.`,
+              isError: true,
+            }
+          : given;
+      return served.runs.cover(async () => ({
         isDone: (await settleCall(thread, command, result)) && (await resume(command.turnId)),
       }));
     }
   }
 }
 
-async function send(host: ServerHost, command: Extract<WireCommand, { type: 'send' }>) {
-  const { store } = host;
+async function send(served: ServedThread, command: Extract<WireCommand, { type: 'send' }>) {
+  const { store } = served;
   const { turnId, parentId, replacesId, regenerate, tools } = command;
   if (command.redacts && !store.codec.redacts) {
     const detail =
@@ -71,12 +85,13 @@ async function send(host: ServerHost, command: Extract<WireCommand, { type: 'sen
   if (!input.some(({ contents }) => contents.length > 0)) {
     throw new ThreadkeepError('invalid', 'There is no question.');
   }
+  checkLength('A page’s tools', JSON.stringify(tools).length, MAX_PAGE_TEXT);
   const known = (await store.readRecord(PAGE_TOOLS))?.value ?? [];
   if (JSON.stringify(known) !== JSON.stringify(tools)) {
     await store.putRecord(PAGE_TOOLS, { value: tools }, { local: true });
   }
   const opening: Opening = { turnId, parentId, replacesId, regenerate, input };
-  await host.execute({ type: 'send', opening });
+  await served.execute({ type: 'send', opening });
   const { open: begun, epoch } = await readSnapshot(store, { leafId: null });
   return { isDone: true, ...(begun?.id === turnId && { opened: { at: begun.at, epoch } }) };
 }

@@ -26,24 +26,6 @@ export type ChooseAgent = (
   agentId: string,
 ) => MaybePromise<ServerAgent | undefined>;
 
-export interface RunLimits {
-  /** The threads of one user that may be at work at once, on all instances. 10 by default. */
-  readonly runsPerUser?: number;
-  /** Milliseconds that one question may take, tools included. An hour by default. */
-  readonly runTime?: number;
-  /** The live channels that one user may have to one instance. 20 by default. */
-  readonly watchersPerUser?: number;
-  /** The live channels of one instance. 10,000 by default. */
-  readonly watchers?: number;
-}
-
-export const DEFAULT_LIMITS: Required<RunLimits> = {
-  runsPerUser: 10,
-  runTime: 3_600_000,
-  watchersPerUser: 20,
-  watchers: 10_000,
-};
-
 export interface VisitorMessage {
   readonly userId: string;
   readonly threadId: string;

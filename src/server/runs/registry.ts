@@ -1,5 +1,4 @@
 import { withLease } from '../../guard/with-lease.js';
-import { ThreadkeepError } from '../../model/errors.js';
 import { createId } from '../../model/ids.js';
 import type { IThreadRunGuard, RunLease } from '../../model/run-guard.js';
 import type { ThreadRef } from '../../model/thread.js';
@@ -7,6 +6,7 @@ import { deviceStore } from '../../storage/presence.js';
 import { DEVICE } from '../../storage/records.js';
 import type { Site } from '../../storage/site.js';
 import type { ThreadStore } from '../../storage/thread-store.js';
+import { tooManyRuns } from '../limits/refusals.js';
 
 /** Local, and the device's. `value`: a `Registration`. By user, and then by a random id. */
 const RUNS = 'runs/';
@@ -51,10 +51,7 @@ export class Registry {
       // Counted after the write, so that instances which add at once cannot all pass.
       const all = await this.#read(prefixOf(thread.userId));
       if (new Set(all.map(([, { threadId }]) => threadId)).size <= limit) return end;
-      throw new ThreadkeepError(
-        'rate-limited',
-        `Too many of your chats are being answered at once. The limit is ${limit}.`,
-      );
+      throw tooManyRuns(limit);
     } catch (error) {
       await Promise.allSettled([end(true)]);
       throw error;

@@ -10,16 +10,19 @@ import type { NoticeBus } from '../../storage/notices.js';
 import { Scope } from '../../storage/repository/scope.js';
 import { CONTEXT } from '../../storage/repository/site-repository.js';
 import { HttpError } from '../http.js';
+import { readLimits, type Limits } from '../limits/limits.js';
+import { Rate } from '../limits/rate.js';
+import { GuardedStore } from '../origin/guarded-store.js';
 import { retainRelay } from '../postgres/relay-bus.js';
 import { Activity } from './activity.js';
 import { chooseAgent } from './agent-settings.js';
-import { GuardedStore } from './guarded-store.js';
-import type { RunLimits, RunOptions } from './options.js';
+import type { RunOptions } from './options.js';
 import { Registry, type Registration } from './registry.js';
-import { ServerHost } from './server-host.js';
+import { ServedThread } from './served-thread.js';
 
 /** How often an instance looks for the runs of one that has died. */
 const SWEEP_MS = 2000;
+const DEFAULT_DEADLINE_MS = 25_000;
 
 interface Entry {
   readonly activity: Activity;
@@ -31,7 +34,8 @@ interface Entry {
 /** One storage's threads that are at work here. */
 interface Place {
   readonly entries: Map<string, Entry>;
-  readonly registry: Registry | undefined;
+  readonly registry: Registry;
+  readonly rate: Rate;
   isSwept?: boolean;
 }
 
@@ -41,22 +45,23 @@ export const closing = () =>
 /** The runs of one handler in this process. */
 export class ServerRuns {
   readonly #options: RunOptions;
-  readonly #limits: Required<RunLimits> | undefined;
+  readonly #limits: Limits;
   readonly #places = new WeakMap<NoticeBus, Place>();
   readonly #entries = new Set<Entry>();
   readonly #closed = new AbortController();
 
-  /** @param limits With them, runs are registered, so that they are counted and outlive a crash. */
-  constructor(options: RunOptions, limits?: Required<RunLimits>) {
+  constructor(options: RunOptions, limits = readLimits()) {
     this.#options = options;
     this.#limits = limits;
   }
 
   /** @param agentId For a thread that has begun, it must be that thread's. By default it is. */
-  async open(userId: string, threadId: string, agentId?: string): Promise<ServerHost> {
+  async open(userId: string, threadId: string, agentId?: string): Promise<ServedThread> {
     const scope = this.#scope();
     const thread = await this.#threadIn(scope, { userId, threadId }, agentId);
-    return new ServerHost(thread, this.#options, {
+    return new ServedThread(thread, this.#options, {
+      limits: this.#limits,
+      countQuestion: () => this.#placeOf(scope).rate.take(userId),
       run: (command) => this.#run(scope, thread, command),
       cover: (work) => this.#cover(scope, thread, work),
     });
@@ -76,7 +81,7 @@ export class ServerRuns {
   }
 
   /** Begins no more runs, lets those under way finish, and interrupts the rest at the deadline. */
-  async close(milliseconds: number): Promise<void> {
+  async close(milliseconds = DEFAULT_DEADLINE_MS): Promise<void> {
     this.#closed.abort();
     const all = () => Promise.all([...this.#entries].map(({ left }) => left));
     const timer = new AbortController();
@@ -95,7 +100,8 @@ export class ServerRuns {
   #placeOf({ site, guard }: Scope): Place {
     const place = this.#places.get(site.bus) ?? {
       entries: new Map(),
-      registry: this.#limits && new Registry(site, guard),
+      registry: new Registry(site, guard),
+      rate: new Rate(this.#limits.questionsPerMinute),
     };
     this.#places.set(site.bus, place);
     return place;
@@ -132,9 +138,9 @@ export class ServerRuns {
   }
 
   async #cover<T>(scope: Scope, { store, agentId }: GuardedThread, work: () => Promise<T>) {
-    const end = await this.#placeOf(scope).registry?.add({ ...store.ref, agentId }, Infinity);
+    const end = await this.#placeOf(scope).registry.add({ ...store.ref, agentId }, Infinity);
     // An instance that is closing may have refused to go on with it.
-    return work().finally(() => end?.(!this.#closed.signal.aborted));
+    return work().finally(() => end(!this.#closed.signal.aborted));
   }
 
   #begin(
@@ -145,11 +151,11 @@ export class ServerRuns {
   ): Entry {
     const { logger = console, waitUntil } = this.#options;
     const { store, agentId } = thread;
-    const activity = new Activity(thread, this.#options, this.#limits?.runTime ?? Infinity);
+    const activity = new Activity(thread, this.#options, this.#limits.runTime);
     // What goes on with a question that was admitted is not refused halfway.
-    const limit = command.type === 'send' ? this.#limits?.runsPerUser : undefined;
+    const limit = command.type === 'send' ? this.#limits.runsPerUser : Infinity;
     const release = retainRelay(store.site.bus);
-    const registered = registry?.add({ ...store.ref, agentId }, limit ?? Infinity);
+    const registered = registry.add({ ...store.ref, agentId }, limit);
     // A run has to hear the other instances that ask to follow it.
     const admitted = Promise.all([registered, release.ready]);
     admitted.catch(() => activity.interrupt());
@@ -187,7 +193,7 @@ export class ServerRuns {
         return true;
       }
     };
-    for (; registry; await delay(SWEEP_MS, undefined, { signal, ref: false })) {
+    for (; ; await delay(SWEEP_MS, undefined, { signal, ref: false })) {
       await registry.sweep(takeUp);
     }
   }

@@ -6,6 +6,9 @@ import { describePostgres, usePools } from '../support.js';
 import { formHandler, scriptedClient, visitor, watch } from './support.js';
 
 describePostgres('form handlers on two instances', () => {
+  const handlers = [];
+  // Before the pools end, which their runs still need.
+  afterEach(() => Promise.all(handlers.splice(0).map((handler) => handler.close())));
   const openPool = usePools();
   let client, here, there, runs;
 
@@ -15,8 +18,8 @@ describePostgres('form handlers on two instances', () => {
     [client, runs] = [scriptedClient(), 0];
     [here, there] = [0, 1].map(() => {
       const repository = new PostgresChatThreadRepository({ pool: openPool(schema) });
-      // The instance that loses a race may still be looking for work when its pool is ended.
-      return visitor(formHandler({ repository, client, tools, logger: { warn() {} } }));
+      handlers.push(formHandler({ repository, client, tools }));
+      return visitor(handlers.at(-1));
     });
   });
 

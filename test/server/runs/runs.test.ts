@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { createId } from '../../../src/model/ids.js';
-import { FileChatThreadRepository } from '../../../src/server/files/file-repository.js';
+import { FileChatThreadRepository } from '../../../src/server/origin/file-repository.js';
 import { PostgresChatThreadRepository } from '../../../src/server/postgres/postgres-repository.js';
 import { until } from '../../support/builders.js';
 import { describePostgres, useDirectories, usePools } from '../support.js';

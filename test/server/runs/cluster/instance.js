@@ -35,7 +35,12 @@ const handler =
         agent: { endpoint },
         tools: toolUrl ? [{ name: 'act', execute: act }] : [],
       })
-    : server.createProxyHandler({ upstream: endpoint });
+    : server.createProxyHandler({
+        upstream: endpoint,
+        models: 'any',
+        authorize: () => true,
+        limits: { runsPerUser: Infinity, questionsPerMinute: Infinity },
+      });
 
 const listener = createServer(server.toNodeListener(handler));
 listener.listen({ port, host: '127.0.0.1', backlog: 2048 }, () =>

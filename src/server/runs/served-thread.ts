@@ -1,5 +1,5 @@
 import type { GuardedThread } from '../../agent/admission.js';
-import type { Command, Opening, RunHost } from '../../agent/commands.js';
+import type { Command, Opening } from '../../agent/commands.js';
 import { carryOut } from '../../agent/locked-commands.js';
 import { readSnapshot, unansweredIn, type ThreadSnapshot } from '../../agent/snapshot.js';
 import { WrittenTurn } from '../../agent/written-turn.js';
@@ -7,13 +7,18 @@ import { withLease } from '../../guard/with-lease.js';
 import { hasCode } from '../../model/errors.js';
 import { createId } from '../../model/ids.js';
 import { checkAnswer } from '../../schema/validate.js';
-import type { Notice } from '../../storage/notices.js';
 import type { ThreadStore } from '../../storage/thread-store.js';
+import { lengthOfParts } from '../limits/length.js';
+import type { Limits } from '../limits/limits.js';
+import { checkLength } from '../limits/refusals.js';
 import type { RunOptions } from './options.js';
 import { isPaused } from './pause.js';
 
 /** What this process's runs do for one thread. */
 export interface ThreadRuns {
+  readonly limits: Limits;
+  /** Counts towards the user's rate, or refuses. */
+  countQuestion(): void;
   /** Gives a command to the thread's runner. */
   run(command: Command): Promise<boolean>;
   /** For work of several writes outside a run. If this instance dies in it, another takes the thread up. */
@@ -21,7 +26,7 @@ export interface ThreadRuns {
 }
 
 /** Runs one thread on this server. Its replies and tool loops go on after the request has ended. */
-export class ServerHost implements RunHost {
+export class ServedThread {
   readonly store: ThreadStore;
 
   constructor(
@@ -41,11 +46,6 @@ export class ServerHost implements RunHost {
     return this.runs.run(command);
   }
 
-  subscribe(listener: (notice: Notice) => void): () => void {
-    const { store } = this;
-    return store.listen((notice) => listener({ ...store.ref, ...notice }));
-  }
-
   /** Takes up what a server that has died left behind. Says whether that has ended a turn. */
   async takeUp({ open }: Pick<ThreadSnapshot, 'open'>): Promise<boolean> {
     if (open) return this.execute({ type: 'recover' });
@@ -59,6 +59,10 @@ export class ServerHost implements RunHost {
 
   /** A page has checked its value, but nothing that a page sends is trusted. */
   async #answer(command: Extract<Command, { type: 'answer' }>): Promise<boolean> {
+    const { value = null, reason = '' } = command;
+    const length = JSON.stringify(value).length + reason.length;
+    checkLength('An answer', length, this.runs.limits.questionLength);
+    this.runs.countQuestion();
     if (command.value !== undefined) {
       const snapshot = await readSnapshot(this.store, { leafId: command.turnId });
       const request = unansweredIn(snapshot).find((each) => each.approvalId === command.approvalId);
@@ -90,6 +94,9 @@ export class ServerHost implements RunHost {
   async #open(opening: Opening): Promise<'known' | 'paused' | 'running'> {
     const { store, thread, runs } = this;
     if (await this.hasBegun(opening.turnId)) return 'known';
+    const length = lengthOfParts(opening.input.flatMap(({ contents }) => contents));
+    checkLength('A question', length, runs.limits.questionLength);
+    runs.countQuestion();
     try {
       if (await isPaused(store)) {
         await runs.cover(async () => (await WrittenTurn.begin(thread, opening)).leaveUnanswered());
