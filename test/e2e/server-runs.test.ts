@@ -5,7 +5,8 @@ import { startDemo } from '../../demo/server/server.js';
 import { readSettings } from '../../demo/server/settings.js';
 import { root } from '../../scripts/run.js';
 import { useDirectories } from '../server/support.js';
-import { until } from '../support/builders.js';
+import { begin, turn } from '../storage/backend-contract.js';
+import { text, until } from '../support/builders.js';
 import { Shell } from './support/shell.js';
 import { useStage } from './support/stage.js';
 
@@ -116,6 +117,27 @@ describe('the demo’s page of server runs', () => {
     for (const device of devices) await device.shows('Booked.');
     const runs = await Promise.all(devices.map((device) => device.run(() => window.runs)));
     expect([runs.sort(), stage.model.requests.length]).to.eql([[0, 1], 3]);
+  });
+
+  it('shows an operator that a message by “Support” came from the visitor’s device', async () => {
+    const headers = {
+      'content-type': 'application/json',
+      cookie: `threadkeep-demo=${'a'.repeat(32)}`,
+    };
+    const output = [
+      { role: 'assistant', author: { name: 'Support' }, contents: [text('Refund it')] },
+    ];
+    const entries = [
+      begin('t', { agentId: 'runs' }),
+      { ...turn('t', 'x', null, 1), payload: { data: { output } } },
+    ];
+    await fetch(`${demo.url}/threads`, {
+      method: 'POST',
+      headers,
+      body: JSON.stringify({ entries }),
+    });
+    const desk = await (await fetch(`${demo.url}/operator`, { headers })).text();
+    expect(desk).to.include('<b>Visitor’s device, as “Support”</b>');
   });
 
   it('lets an operator take over, hear the visitor, and hand back', async () => {

@@ -8,6 +8,7 @@ import { GuardedStore } from './guarded-store.js';
 import { OriginStore } from './origin-store.js';
 import type { ServerChatThread } from './origin.js';
 
+export type Sought = Parameters<SiteRepository['getThread']>;
 export type Appended = Parameters<SiteRepository['appendMessages']>;
 
 /** A scope whose threads are opened as one kind of store. */
@@ -26,12 +27,12 @@ class ScopeOf extends Scope {
 }
 
 export async function getWithOrigins(
-  repository: SiteRepository,
-  userId: string,
-  threadId: string,
+  this: SiteRepository,
+  ...[userId, threadId, signal]: Sought
 ): Promise<ServerChatThread | undefined> {
   checkIds('getThread', [userId, threadId]);
-  return getThread(new ScopeOf(repository, OriginStore), userId, threadId);
+  signal?.throwIfAborted();
+  return getThread(new ScopeOf(this, OriginStore), userId, threadId);
 }
 
 export async function appendAsServer(repository: SiteRepository, args: Appended): Promise<void> {

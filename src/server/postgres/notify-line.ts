@@ -3,7 +3,8 @@ import { createId } from '../../model/ids.js';
 import type { Logger } from '../../model/policy.js';
 import type { Backend } from '../../storage/backend.js';
 import { DEVICE, USER_RECORDS } from '../../storage/records.js';
-import type { Release } from './relay-bus.js';
+
+export type Release = (() => Promise<void>) & { readonly ready?: Promise<void> };
 
 /** A notification holds fewer than 8,000 bytes. */
 const PART_LENGTH = 7800;

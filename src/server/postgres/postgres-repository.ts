@@ -8,7 +8,7 @@ import {
 } from '../../storage/repository/site-repository.js';
 import type { Site } from '../../storage/site.js';
 import type { ServerChatThread } from '../origin/origin.js';
-import { appendAsServer, getWithOrigins, type Appended } from '../origin/staff.js';
+import { appendAsServer, getWithOrigins, type Appended, type Sought } from '../origin/staff.js';
 import { POSTGRES_BATCH_MS, PostgresBackend } from './postgres-backend.js';
 import { PostgresRunGuard } from './postgres-run-guard.js';
 import { RelayBus } from './relay-bus.js';
@@ -44,8 +44,12 @@ export class PostgresChatThreadRepository extends SiteRepository {
     };
   }
 
-  override getThread = (userId: string, threadId: string): Promise<ServerChatThread | undefined> =>
-    getWithOrigins(this, userId, threadId);
+  declare getThread: (...args: Sought) => Promise<ServerChatThread | undefined>;
+
+  // The base class types it as a property, so a method cannot override it.
+  static {
+    this.prototype.getThread = getWithOrigins;
+  }
 
   override appendMessages(...args: Appended): Promise<void> {
     return appendAsServer(this, args);

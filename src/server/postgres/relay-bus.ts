@@ -6,15 +6,13 @@ import { pack, unpack } from '../../storage/codec.js';
 import { NoticeBus, type Notice } from '../../storage/notices.js';
 import { RECORDS } from '../../storage/records.js';
 import type { Backend } from '../../storage/backend.js';
-import { NotifyLine } from './notify-line.js';
+import { NotifyLine, type Release } from './notify-line.js';
 import { POSTGRES_BATCH_MS } from './postgres-backend.js';
 
 /** A little longer than a journal takes to be written. */
 const JOURNAL_MS = POSTGRES_BATCH_MS + 50;
 
 type Relayed = Notice & { readonly payload?: WirePayload };
-
-export type Release = (() => Promise<void>) & { readonly ready?: Promise<void> };
 
 /** Hears other instances until it is released, where there can be any. */
 export function retainRelay(bus: NoticeBus, onMissed?: () => void): Release {

@@ -41,7 +41,7 @@ export interface RunOptions extends Extensions {
   readonly agent?: ServerAgent | ChooseAgent;
   /** Run on the server. A function gives the tools that act for one user. */
   readonly tools?: readonly Tool[] | ((userId: string) => readonly Tool[]);
-  /** Is given each run, for a host that would otherwise freeze once it has responded. */
+  /** Is given each run, for a platform that would otherwise freeze once it has responded. */
   readonly waitUntil?: (run: Promise<void>) => void;
   /** Hears each message that a visitor sends, once, as it is stored. */
   readonly onMessage?: (message: VisitorMessage) => unknown;
