@@ -414,6 +414,22 @@ import { launch } from './support/stage.js';
       expect(await value()).to.equal('');
     });
 
+    it('includes what is half entered on a card, until the card is answered', async () => {
+      (await ask('Book')).call('call-1', 'book_table', {}).end('tool_calls');
+      await click('.approval details:nth-of-type(2) summary');
+      await click('.reason');
+      await page.keyboard.sendCharacter('Too late');
+      await until(async () => (await stored()).includes('form-answers'));
+      await reload();
+      expect(await read(() => document.querySelector('.reason').value)).to.equal('Too late');
+      expect(await stored()).not.to.include('Too late');
+      await click('[part~=reject]');
+      const reply = await model.next();
+      expect(reply.lines.at(-1)).to.include('Too late');
+      await finish(reply, 'Noted');
+      expect(await stored()).to.equal('{}');
+    });
+
     it('does not come back if the page is reloaded before its post is answered', async () => {
       await read(() => void (XMLHttpRequest.prototype.addEventListener = () => undefined));
       await type('Sent');

@@ -7,6 +7,7 @@ import { FORM_STRINGS } from '../localize/english/form.js';
 import { loadLocale, type Locale } from '../localize/locale.js';
 import { keepElements } from '../shared/morph.js';
 import { FIELDS } from './fields.js';
+import { FormAnswers } from './form-answers.js';
 import { FormDraft } from './form-draft.js';
 import { FormNotice, reasonsIn } from './form-notice.js';
 import { describeLeftFiles } from './left-files.js';
@@ -34,7 +35,9 @@ export async function attach(host: ReactiveElement): Promise<void> {
   const left = describeLeftFiles(await draft.restore(isSent), locale);
   const wasPosted = draft.postedId !== undefined;
   if (left.length > 0) notice.refuse(left, { holds: () => !wasPosted || !!draft.postedId });
-  new FormController(host, form, input, locale, draft, notice);
+  const answers = new FormAnswers(form, draftKeyIn(host));
+  await answers.restore();
+  new FormController(host, form, input, locale, draft, answers, notice);
 }
 
 /** Posts the server's form without a page load. The server still renders all but a growing reply. */
@@ -54,6 +57,7 @@ class FormController implements ReactiveController {
     private readonly input: FormMessageInput,
     private readonly locale: Locale,
     private readonly draft: FormDraft,
+    private readonly answers: FormAnswers,
     private readonly notice: FormNotice,
   ) {
     this.#status = host.getAttribute('status');
@@ -62,6 +66,7 @@ class FormController implements ReactiveController {
     form.append(this.#announcer);
     form.addEventListener('submit', (event) => this.#onSubmit(event));
     form.addEventListener('input', () => this.#keepDraft());
+    form.addEventListener('input', () => void answers.save());
     if (input.value) this.#keepDraft();
     else void draft.save();
     keepElements(host, (element, fresh) => element === host && !!fresh && this.#onMorph(fresh));
@@ -196,7 +201,7 @@ class FormController implements ReactiveController {
     const wasStreaming = this.#status === 'streaming';
     const status = (this.#status = boundary.getAttribute('status') ?? 'idle');
     const [lastBefore, hadFocus] = [lastTurn(column), column.matches(':focus-within')];
-    patchChildren(column, boundary.querySelector('.column')!);
+    this.answers.keepThrough(() => patchChildren(column, boundary.querySelector('.column')!));
     if (hadFocus && !column.matches(':focus-within')) this.input.focus({ preventScroll: true });
     this.#showStatus(status);
     this.notice.review();
