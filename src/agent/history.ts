@@ -1,16 +1,18 @@
-import { contentsOf, isFile, type Content, type FileContent } from '../model/content.js';
+import { contentsOf, filesIn, isFile, type Content, type FileContent } from '../model/content.js';
 import { withMentionIds } from '../model/mention.js';
 import type { ChatMessage } from '../model/message.js';
 import { forModel } from '../model/split-result.js';
 import { isCutShort, messagesOf, type Turn } from '../model/turn.js';
 import { isTextFile } from '../protocols/file-kinds.js';
 import type { ThreadStore } from '../storage/thread-store.js';
-import { asks, FILE_QUESTIONS, refusedFiles } from '../transcript/refused-files.js';
+import { asks, isRefused, refusedFiles } from '../transcript/refused-files.js';
 
 /** About 100,000 tokens of English. */
 export const DEFAULT_HISTORY_BUDGET = 400_000;
 /** Earlier files are sent again up to this many bytes in all. */
 const FILE_BYTES = 20 * 2 ** 20;
+/** Anthropic refuses a request with more pictures, unless they are all small. */
+const MAX_PICTURES = 20;
 /** What an image or document counts against the budget: roughly its tokens, as characters. */
 const FILE_COST = 5000;
 const PAGE = 50;
@@ -25,24 +27,27 @@ export async function* walkBack(store: ThreadStore, leafId: string | null): Asyn
   }
 }
 
-/** Some turns of a branch, oldest first, with a note in place of each file that was refused. */
-export function withoutRefusedFiles(turns: readonly Turn[]): Turn[] {
+/**
+ * Some turns of a branch, oldest first, with a note in place of each file that was refused.
+ *
+ * @param count How many of the first turns are wanted.
+ */
+export function withoutRefusedFiles(turns: readonly Turn[], count = turns.length): Turn[] {
   const refused = new Set([...refusedFiles(turns).values()].flat());
   const noted = (part: Content) => (isFile(part) && refused.has(part) ? noteOf(part) : part);
-  return turns.map((turn) => mapParts(turn, (parts) => parts.map(noted)));
+  return turns.slice(0, count).map((turn) => mapParts(turn, (parts) => parts.map(noted)));
 }
 
-/** The same for turns that come newest first. It reads ahead only as far as files are sent. */
+/** The same for turns that come newest first. Only what follows a file decides whether it was refused. */
 async function* skipRefusedFiles(earlier: AsyncIterable<Turn> | Iterable<Turn>) {
-  const recent: Turn[] = [];
-  let questions = 0;
-  const release = () => withoutRefusedFiles(recent.splice(0).reverse()).reverse();
+  const read: Turn[] = [];
+  let hasRefusal = false;
   for await (const turn of earlier) {
-    recent.push(turn);
-    if (asks(turn)) questions++;
-    if (questions > FILE_QUESTIONS) yield* release();
+    read.push(turn);
+    hasRefusal ||= isRefused(turn);
+    const isInDoubt = hasRefusal && filesIn(messagesOf([turn])).length > 0;
+    yield isInDoubt ? withoutRefusedFiles(read.toReversed(), 1)[0]! : turn;
   }
-  yield* release();
 }
 
 /**
@@ -59,12 +64,15 @@ export async function fitBudget(
   let questions = asks(current) ? 1 : 0;
   let room = budget;
   let bytes = 0;
+  let pictures = filesIn(current.input).filter(isImage).length;
   const thin = (part: Content): Content => {
-    const isOld =
-      questions > FILE_QUESTIONS || (part.type === 'data' && bytes + part.blob.size > FILE_BYTES);
+    const isTooMuch =
+      (part.type === 'data' && bytes + part.blob.size > FILE_BYTES) ||
+      (isImage(part) && pictures >= MAX_PICTURES);
     const sent =
-      isFile(part) && questions > 0 && (isOld || costOf(part) > room) ? noteOf(part) : part;
+      isFile(part) && questions > 0 && (isTooMuch || costOf(part) > room) ? noteOf(part) : part;
     if (sent.type === 'data') bytes += sent.blob.size;
+    if (isImage(sent)) pictures++;
     room -= costOf(sent);
     return sent;
   };
@@ -148,6 +156,11 @@ function mapParts(turn: Turn, change: (parts: readonly Content[]) => Content[]):
   const map = (messages: readonly ChatMessage[]) =>
     messages.map((message) => ({ ...message, contents: change(message.contents) }));
   return { ...turn, output: map(turn.output), input: map(turn.input) };
+}
+
+function isImage(part: Content): boolean {
+  if (!isFile(part)) return false;
+  return (part.type === 'data' ? part.blob.type : (part.mediaType ?? '')).startsWith('image/');
 }
 
 function costOf(part: Content): number {

@@ -1,18 +1,28 @@
 import type { ChatRequest } from '../model/client.js';
 import { defined } from '../model/defined.js';
 import type { JsonObject } from '../model/json.js';
-import type { Turn } from '../model/turn.js';
+import type { Omissions, Turn } from '../model/turn.js';
 import { RECORDS } from '../storage/records.js';
 import type { ThreadStore } from '../storage/thread-store.js';
+import { withoutAllowance } from '../transcript/allowances.js';
 import { stateAfter } from './agent-state.js';
 import type { AgentSettings, Opening } from './commands.js';
 import {
   DEFAULT_HISTORY_BUDGET,
-  fitBudget,
   toRequestMessages,
   walkBack,
   withoutRefusedFiles,
 } from './history.js';
+import { fitHistory, type FittedHistory } from './omissions.js';
+
+/** A request with the engine's note, which travels in it through the host's `beforeSend`. */
+export interface NotedRequest extends ChatRequest {
+  readonly memory?: {
+    readonly omitted: Omissions;
+    /** The message that the request was built to begin with. */
+    readonly firstId: string | undefined;
+  };
+}
 
 /** The request for a turn, from the branch that leads to it. */
 export async function buildRequest(
@@ -20,27 +30,33 @@ export async function buildRequest(
   { turnId, parentId, input, regenerate, replacesId }: Opening,
   settings: AgentSettings,
   { wholeHistory = false } = {},
-): Promise<ChatRequest> {
+): Promise<NotedRequest> {
   const { model, instructions, body, stateful, tools = [] } = settings;
   const current: Turn = { id: turnId, parentId, at: 0, input, output: [] };
   const recent = stateful && !wholeHistory ? await readSinceKnown(store, parentId) : undefined;
   const budget = settings.historyBudget ?? DEFAULT_HISTORY_BUDGET;
-  const [turns, edits] = await Promise.all([
+  const fit = async (): Promise<FittedHistory> =>
     recent
-      ? [...withoutRefusedFiles(recent), current]
-      : fitBudget(walkBack(store, parentId), current, budget),
+      ? { turns: [...withoutRefusedFiles(recent), current] }
+      : fitHistory(walkBack(store, parentId), current, budget);
+  const [{ turns, omitted }, edits] = await Promise.all([
+    fit(),
     store.readRecords(RECORDS.agentState),
   ]);
   const earlier = turns.length > 1 ? turns.slice(0, -1) : await store.readBranch(parentId, 1);
   const [replaced] = settings.isBackendOwned ? await store.readBranch(replacesId ?? null, 1) : [];
+  const messages = toRequestMessages(turns, recent ? 1 : 0);
+  // A backend that keeps the history may give its model more than the request holds.
+  const isOnlyMemory = !stateful && !settings.isBackendOwned && budget > 0;
   return defined({
     threadId: store.ref.threadId,
     turnId,
-    messages: toRequestMessages(turns, recent ? 1 : 0),
+    messages,
+    memory: omitted && isOnlyMemory ? { omitted, firstId: messages[0]?.id } : undefined,
     conversationId: recent?.[0]?.conversationId,
     state: stateAfter(earlier, edits),
     changedState: edits.get(parentId ?? '')?.state as JsonObject | undefined,
-    tools,
+    tools: tools.map(withoutAllowance),
     model,
     instructions,
     body,

@@ -2,6 +2,7 @@ import { withLease } from '../guard/with-lease.js';
 import type { ChatClient, ChatRequest } from '../model/client.js';
 import { hasCode, ThreadkeepError } from '../model/errors.js';
 import type { ChatResponseUpdate } from '../model/message.js';
+import type { TurnUpdate } from '../model/turn.js';
 import type { RunOptions } from '../protocols/http-client.js';
 import { RECORDS } from '../storage/records.js';
 import type { ThreadStore } from '../storage/thread-store.js';
@@ -10,7 +11,7 @@ import type { Opening, TurnPlan } from './commands.js';
 import { completeInput } from './input.js';
 import { OpenTurn } from './open-turn.js';
 import { noteRunId, Reply } from './reply.js';
-import { buildRequest } from './request.js';
+import { buildRequest, type NotedRequest } from './request.js';
 import type { ThreadSnapshot } from './snapshot.js';
 
 export const DEFAULT_MAX_STEPS = 20;
@@ -66,10 +67,15 @@ async function* ask(
   plan: TurnPlan,
   step: number,
   stream: (request: ChatRequest) => AsyncIterable<ChatResponseUpdate>,
-): AsyncGenerator<ChatResponseUpdate> {
+): AsyncGenerator<TurnUpdate> {
   const { settings } = plan;
   if (step > (settings.maxSteps ?? DEFAULT_MAX_STEPS)) throw new ThreadkeepError('step-limit');
-  const request = plan.request ?? (await buildRequest(store, plan, settings));
+  const noted: NotedRequest = plan.request ?? (await buildRequest(store, plan, settings));
+  const { memory, ...request } = noted;
+  // Where the host has put another history in the request, the note may not be true of it.
+  if (memory && !request.stateful && request.messages.some(({ id }) => id === memory.firstId)) {
+    yield { contents: [], omitted: memory.omitted };
+  }
   // Each turn keeps the state, so that reading it never has to go far back.
   if (request.state !== undefined) yield { contents: [], state: request.state };
   try {

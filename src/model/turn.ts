@@ -1,4 +1,18 @@
-import type { ChatMessage, TurnOutcome } from './message.js';
+import type { ChatMessage, ChatResponseUpdate, TurnOutcome } from './message.js';
+
+export interface OmittedFile {
+  /** The turn that holds it. */
+  readonly turnId: string;
+  readonly name?: string | undefined;
+}
+
+/** What a turn's request left out of the branch. */
+export interface Omissions {
+  /** The newest turn that was left out, along with all before it. */
+  readonly throughId?: string;
+  /** The files of later turns that went as a note. */
+  readonly files?: readonly OmittedFile[];
+}
 
 /** One model call: a node in its thread's tree. It never changes once committed. */
 export interface Turn extends TurnOutcome {
@@ -9,7 +23,12 @@ export interface Turn extends TurnOutcome {
   /** What opened the turn: a question, tool results or answers to approvals. */
   readonly input: readonly ChatMessage[];
   readonly output: readonly ChatMessage[];
+  /** It holds for later turns too, until one has its own. */
+  readonly omitted?: Omissions;
 }
+
+/** A piece of a reply, or the engine's own note on the turn. */
+export type TurnUpdate = ChatResponseUpdate & Pick<Turn, 'omitted'>;
 
 /** Whether the turn ended before its reply did. */
 export function isCutShort({ finishReason }: TurnOutcome): boolean {

@@ -1,9 +1,6 @@
 import { filesIn, type FileContent } from '../model/content.js';
 import { isCutShort, type Turn } from '../model/turn.js';
 
-/** A file is sent again with this many later questions. */
-export const FILE_QUESTIONS = 5;
-
 export const asks = (turn: Turn) => turn.input.some(({ role }) => role === 'user');
 
 /** A web server in front of the model refuses with a page of its own. */
@@ -13,7 +10,7 @@ const LACKING = /not supported|unsupported|unknown part/i;
 const ABOUT_FILES_OR_SIZE =
   /\b(image|file|pdf|document|audio|media|url|download|context|too l|HTTP 413)/i;
 
-const isRefused = ({ error, output }: Turn) =>
+export const isRefused = ({ error, output }: Turn) =>
   output.length === 0 &&
   (error?.code === 'refused' ||
     error?.code === 'too-large' ||
@@ -30,29 +27,20 @@ const isRefused = ({ error, output }: Turn) =>
  */
 export function refusedFiles(branch: readonly Turn[]): Map<string, FileContent[]> {
   const refused = new Map<string, FileContent[]>();
-  let carried: { file: FileContent; question: number; isAnswered: boolean }[] = [];
-  let question = 0;
+  const answered: FileContent[] = [];
+  const unanswered: FileContent[] = [];
   let followsRefusal = false;
   for (const turn of branch) {
-    if (asks(turn)) question++;
-    carried = carried.filter((entry) => question - entry.question <= FILE_QUESTIONS);
-    for (const file of filesIn([...turn.input, ...turn.output])) {
-      carried.push({ file, question, isAnswered: false });
-    }
+    unanswered.push(...filesIn([...turn.input, ...turn.output]));
     if (isRefused(turn)) {
       const { code, detail = '' } = turn.error!;
       const blamesAll =
-        carried.every(({ isAnswered }) => isAnswered) &&
+        unanswered.length === 0 &&
         (followsRefusal || code === 'too-large' || ABOUT_FILES_OR_SIZE.test(detail));
-      const blamed = carried.filter(({ isAnswered }) => blamesAll || !isAnswered);
-      carried = carried.filter((entry) => !blamed.includes(entry));
-      refused.set(
-        turn.id,
-        blamed.map(({ file }) => file),
-      );
+      refused.set(turn.id, (blamesAll ? answered : unanswered).splice(0));
       followsRefusal = true;
     } else if (turn.output.length > 0 || !isCutShort(turn)) {
-      for (const entry of carried) entry.isAnswered = true;
+      answered.push(...unanswered.splice(0));
       followsRefusal = false;
     }
   }

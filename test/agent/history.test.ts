@@ -40,12 +40,19 @@ describe('the history budget', () => {
     expect(messages.map(({ role }) => role)).to.eql(['user', 'assistant', 'tool', 'assistant']);
   });
 
-  it('sends files again for five questions, then names them', async () => {
+  it('sends a file again for as long as it fits, and then names it', async () => {
     const withFile = turn([{ role: 'user', contents: [image()] }], text('Seen'));
     const later = (count) =>
       Array.from({ length: count }, () => turn([question('More')], text('Yes')));
-    expect(contentsOf(await sent([withFile, ...later(5)], 1e6), 'data')).to.have.length(1);
-    expect(lines(await sent([withFile, ...later(6)], 1e6))[0]).to.contain('a.png was attached');
+    expect(contentsOf(await sent([withFile, ...later(60)], 1e6), 'data')).to.have.length(1);
+    expect(lines(await sent([withFile, ...later(6)], 5000))[0]).to.contain('a.png was attached');
+  });
+
+  it('sends no more than 20 pictures, those of the question included', async () => {
+    const pictured = Array.from({ length: 25 }, () =>
+      turn([{ role: 'user', contents: [image()] }]),
+    );
+    expect(contentsOf(await sent(pictured, 1e6), 'data')).to.have.length(20);
   });
 
   it('sends no more than 20 MiB of earlier files', async () => {

@@ -63,7 +63,8 @@ describe('the request that follows a refusal', () => {
       'a',
     ],
     ['a history that has grown too large', [answered('a'), failed('too-large')()], '', 'a'],
-    ['a file that was too old to be sent', [answered('a'), ...fiveMore, page(413)()], '', ''],
+    ['a refusal long after the file', [answered('a'), ...fiveMore, page(413)()], '', 'a'],
+    ['many answers since the refusal', [refused('a'), ...fiveMore, ...fiveMore], '', 'a'],
     [
       'faults that pass',
       [failed('server-error')('a'), failed('rate-limited')('b'), page(502)('c')],

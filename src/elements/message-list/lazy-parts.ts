@@ -18,6 +18,7 @@ export function partsFor(state: ConversationState): Lazy<object>[] {
   const isRich =
     state.waitingUntil ||
     state.typing ||
+    state.turns.some(({ turn }) => turn.omitted) ||
     messages.some(
       ({ contents, author }) => author?.avatar || contents.some(({ type }) => type !== 'text'),
     );

@@ -22,6 +22,7 @@ import { messageListStyles } from './message-list.styles.js';
 import { OptionsController } from './options-controller.js';
 import type { Pager } from './pager.js';
 import type { Renderers } from './renderers.js';
+import { LatestOmissions } from './latest-omissions.js';
 import { ScrollController } from './scroll-controller.js';
 import { renderQueued, renderNotices } from './status.js';
 
@@ -53,6 +54,8 @@ const FRAME_TIMEOUT_MS = 200;
  * @csspart avatar - An author's picture.
  * @csspart typing - The sign that a reply is on its way, or that a person is typing.
  * @csspart notice - Says why a reply ended, or what is wrong.
+ * @csspart memory - Says what the model no longer has.
+ * @csspart memory-start - The line where the model's memory begins.
  * @csspart queued - A message that waits for the network.
  * @csspart reasoning - The model's reasoning, collapsed.
  * @csspart tool - A tool call.
@@ -75,6 +78,7 @@ const FRAME_TIMEOUT_MS = 200;
  * @csspart button - Every button with text.
  * @csspart retry - The Retry button.
  * @csspart approve - The Approve button.
+ * @csspart allow - The button that allows a tool for the rest of the chat.
  * @csspart reject - The Reject button.
  * @csspart icon-button - Every button with an icon.
  * @csspart step - The buttons that step between versions.
@@ -124,6 +128,7 @@ export class MessageList extends LitElement {
     (scroller) => this.#state && this.#pager?.follow(scroller, this.#state),
   );
   readonly #options = new OptionsController(this);
+  readonly #omissions = new LatestOmissions();
   #conversation: ConversationStore | undefined;
   /** What is drawn. It lags the conversation's while the code to draw that is on its way. */
   #state: ConversationState | undefined;
@@ -212,7 +217,7 @@ export class MessageList extends LitElement {
             state &&
             options && [
               this.#pager?.renderButton('loadOlder', state, locale),
-              renderTranscript(state, options),
+              renderTranscript({ ...state, omitted: this.#omissions.follow(state) }, options),
               this.#pager?.renderButton('loadNewer', state, locale),
               options.controls?.views?.renderFollowUps(locale),
               repeat(

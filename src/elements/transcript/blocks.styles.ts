@@ -163,6 +163,28 @@ export const blockStyles = css`
   }
 
   .answered strong,
+  .memory {
+    margin: 0.5em 0;
+    color: var(--_muted);
+    font-size: 0.8125em;
+    overflow-wrap: anywhere;
+  }
+
+  .memory.edge {
+    display: flex;
+    align-items: center;
+    gap: 0.75em;
+    margin-block: 1em 0;
+    text-align: center;
+  }
+
+  .memory.edge::before,
+  .memory.edge::after {
+    content: '';
+    flex: 1 0 1em;
+    border-top: 1px solid var(--_border);
+  }
+
   .choices,
   .decision,
   .sources {

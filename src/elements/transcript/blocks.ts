@@ -8,14 +8,17 @@ import { renderFileLabel } from '../shared/file-chip.js';
 import { icon, NEXT } from '../shared/icons.js';
 import { isPicture, objectUrl } from '../shared/object-url.js';
 import { renderLinkedFile } from './linked-file.js';
+import { listFiles } from './memory.js';
 import type { TurnContext } from './options.js';
 import { renderRequest } from './requests.js';
 import { toToolView, type ToolView } from './tool-view.js';
 import { renderTool } from './tools.js';
 
+export { memoryMarks } from '../../transcript/memory.js';
 export { refusedFiles } from '../../transcript/refused-files.js';
 export { renderAvatar } from './authors.js';
 export { blockStyles as styles } from './blocks.styles.js';
+export { renderLost, renderNewlyLost } from './memory.js';
 export { renderSources, withSources } from './sources.js';
 
 /** Any part of a message but its text. */
@@ -90,8 +93,6 @@ function renderFile(file: DataContent, { view, options: { locale, fileUrl } }: T
 export function renderLeftOut(files: readonly FileContent[] = [], locale: Locale) {
   if (files.length === 0) return nothing;
   const words = locale.words(BLOCK_STRINGS);
-  const names = new Intl.ListFormat(locale.lang).format(
-    files.map(({ name }) => name ?? words.file),
-  );
+  const names = listFiles(files, locale);
   return html`<div class="spoken">${fill(words.filesLeftOut, { names })}</div>`;
 }

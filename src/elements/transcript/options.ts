@@ -2,6 +2,7 @@ import type { ConversationStore } from '../../conversation/conversation-store.js
 import type { TurnView, WorkState } from '../../conversation/conversation.js';
 import type { ApprovalRequestContent, DataContent, FileContent } from '../../model/content.js';
 import type { Turn } from '../../model/turn.js';
+import type { MemoryMarks } from '../../transcript/memory.js';
 import type { Locale } from '../localize/locale.js';
 import type { HostViews } from '../message-list/host-views.js';
 import type * as Blocks from './blocks.js';
@@ -49,4 +50,5 @@ export interface TurnContext {
   readonly options: TranscriptOptions;
   /** The files that later requests leave out because this turn was refused. */
   readonly leftOut?: readonly FileContent[] | undefined;
+  readonly memory?: MemoryMarks | undefined;
 }

@@ -3,7 +3,7 @@ import { guard } from 'lit/directives/guard.js';
 import { repeat } from '../shared/repeat.js';
 import type { ConversationState, TurnView } from '../../conversation/conversation.js';
 import { contentsOf, type Content } from '../../model/content.js';
-import { isCutShort, type Turn } from '../../model/turn.js';
+import { isCutShort, type Omissions, type Turn } from '../../model/turn.js';
 import { pendingWork } from '../../transcript/pending.js';
 import { describeError } from '../localize/describe-error.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
@@ -15,6 +15,8 @@ import { renderUnfinishedActions } from './versions.js';
 export interface TranscriptState extends Pick<ConversationState, 'turns' | 'work' | 'hasNewer'> {
   /** The turns as they are stored, where `turns` holds only some of them. */
   readonly branch?: readonly Turn[] | undefined;
+  /** What the branch's newest request left out, where its turn may not be among these. */
+  readonly omitted?: Omissions | undefined;
 }
 
 /** Whether a turn carries on the answer before it, as the steps of a tool loop do. */
@@ -27,7 +29,9 @@ export const isContinuation = ({ input }: Turn) =>
 /** One `.turn` for each turn. A turn is drawn again only when something that it shows changes. */
 export function renderTranscript(state: TranscriptState, options: TranscriptOptions): unknown {
   const { turns } = state;
-  const refused = options.blocks?.refusedFiles(state.branch ?? turns.map(({ turn }) => turn));
+  const branch = state.branch ?? turns.map(({ turn }) => turn);
+  const refused = options.blocks?.refusedFiles(branch);
+  const marks = options.blocks?.memoryMarks(branch, state.omitted);
   let start = 0;
   return repeat(
     turns,
@@ -40,9 +44,10 @@ export function renderTranscript(state: TranscriptState, options: TranscriptOpti
       // Of the next turn only its results matter here, not each token of its text.
       const results = next && contentsOf(next.turn.output, 'tool-result').length;
       const leftOut = refused?.get(view.turn.id);
+      const memory = marks?.get(view.turn.id);
       const shown = [view, work, options, next?.turn.id, next?.open, results, leftOut?.length];
-      return guard([...shown, ...answer], () =>
-        renderTurn({ view, next, work, options, leftOut }, answer),
+      return guard([...shown, JSON.stringify(memory), ...answer], () =>
+        renderTurn({ view, next, work, options, leftOut, memory }, answer),
       );
     },
   );
@@ -65,11 +70,13 @@ function renderTurn(context: TurnContext, answer: readonly TurnView[]) {
           : nothing,
       ]
     }
+    ${blocks?.renderNewlyLost(context.memory, locale)}
     ${turn.output.map((message) => renderMessage(message, context))}
     ${blocks?.renderSources(context)}
     ${isTyping ? html`<div class="typing" part="typing"><i></i><i></i><i></i></div>` : nothing}
     ${open ? nothing : renderEnding(context)}
     ${controls && isFinished ? renderAnswerActions(view, answer, options, controls) : open ? nothing : renderUnfinishedActions(answer, options)}
+    ${blocks?.renderLost(context.memory, locale)}
   </div>`;
 }
 
