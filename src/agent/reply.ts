@@ -4,6 +4,7 @@ import type { ChatResponseUpdate } from '../model/message.js';
 import type { Write } from '../storage/entries.js';
 import type { ThreadStore } from '../storage/thread-store.js';
 import { pendingWork } from '../transcript/pending.js';
+import { applyAllowances } from './allowed-calls.js';
 import { requestsFor } from './asking.js';
 import type { TurnPlan } from './commands.js';
 import type { OpenTurn } from './open-turn.js';
@@ -56,7 +57,10 @@ export class Reply {
   async #conclusion(signal: AbortSignal): Promise<ChatResponseUpdate> {
     const { turn } = this.open;
     const calls = signal.aborted ? [] : pendingWork(turn).calls;
-    const contents = await requestsFor(this.store, this.plan.settings, calls, signal);
+    const { store } = this;
+    const { settings } = this.plan;
+    const requests = await requestsFor(store, settings, calls, signal);
+    const contents = await applyAllowances(store, turn, settings.tools ?? [], requests);
     if (signal.aborted) return { contents: [], finishReason: 'stopped' };
     return {
       contents,

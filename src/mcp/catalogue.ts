@@ -37,7 +37,9 @@ export function catalogueOf(tools: readonly ServerTool[], options: McpOptions): 
   return entries;
 }
 
-function entryOf(tool: ServerTool, { prefix = '', needsApproval }: McpOptions): Entry {
+function entryOf(tool: ServerTool, options: McpOptions): Entry {
+  const { prefix = '', needsApproval, trustReadOnlyHint } = options;
+  const isTrusted = trustReadOnlyHint === true && tool.annotations?.readOnlyHint === true;
   const { resourceUri = tool._meta?.['ui/resourceUri'], visibility } = asObject(tool._meta?.['ui']);
   const isVisibleTo = (caller: string) => !Array.isArray(visibility) || visibility.includes(caller);
   const hasView = typeof resourceUri === 'string' && resourceUri.startsWith('ui://');
@@ -51,6 +53,6 @@ function entryOf(tool: ServerTool, { prefix = '', needsApproval }: McpOptions): 
     needsApproval: (input) =>
       typeof needsApproval === 'function'
         ? needsApproval(tool, input) !== false
-        : (needsApproval ?? tool.annotations?.readOnlyHint !== true),
+        : (needsApproval ?? !isTrusted),
   };
 }

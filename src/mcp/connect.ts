@@ -4,7 +4,7 @@ import type { Renderer } from '../elements/message-list/renderers.js';
 import { define } from '../elements/shared/define.js';
 import type { ToolView } from '../elements/transcript/tool-view.js';
 import { ThreadkeepError } from '../model/errors.js';
-import { AddedRenderers, AddedTools, type RendererHost } from './attach.js';
+import { AddedRenderers, AddedTools, beforeEachUpdate, type RendererHost } from './attach.js';
 import { CALL_TAG, CallElement } from './call-element.js';
 import { catalogueOf } from './catalogue.js';
 import type { McpConnection, McpOptions } from './options.js';
@@ -49,6 +49,8 @@ class Connection {
   readonly #renderers: readonly AddedRenderers[];
   /** By the place in the transcript where each is shown. */
   readonly #elements = new WeakMap<HTMLElement, CallElement>();
+  readonly #stopWatching: () => void;
+  #userId: string | undefined;
   #isClosed = false;
 
   constructor(chat: AgentBoundary, lists: readonly RendererHost[], options: McpOptions) {
@@ -60,6 +62,11 @@ class Connection {
     this.#server = new ConnectedServer(chat, link, options);
     this.#tools = new AddedTools(chat);
     this.#renderers = lists.map((list) => new AddedRenderers(list));
+    this.#userId = chat.userId;
+    this.#stopWatching = beforeEachUpdate(chat, () => {
+      if (chat.userId !== this.#userId) void this.#changeUser(chat.userId);
+      return false;
+    });
   }
 
   async open(): Promise<void> {
@@ -80,8 +87,20 @@ class Connection {
   async close(): Promise<void> {
     if (this.#isClosed) return;
     this.#isClosed = true;
+    this.#stopWatching();
     for (const added of [this.#tools, ...this.#renderers]) added.remove();
     await this.#server.link.close();
+  }
+
+  /** A session, and the tools that it was shown, belong to the user who began it. */
+  async #changeUser(userId: string | undefined): Promise<void> {
+    const { link } = this.#server;
+    this.#userId = userId;
+    const [listed] = await Promise.allSettled([link.leaveSession().then(() => link.listTools())]);
+    if (this.#isClosed || this.#userId !== userId) return;
+    if (listed.status === 'fulfilled') return this.#follow(listed.value);
+    console.warn('The MCP server gave the chat’s new user no tools:', listed.reason);
+    this.#follow([]);
   }
 
   /** The chat keeps the tools that it has if the server's new ones cannot be used. */

@@ -15,9 +15,11 @@ export interface McpOptions {
   readonly filter?: ((tool: ServerTool) => boolean) | undefined;
   /**
    * Which calls the visitor has to approve, whether the model makes them or a view does. By
-   * default, all but those of a tool that the server marks with `readOnlyHint`.
+   * default, all of them, until the visitor allows that tool for the rest of the chat.
    */
   readonly needsApproval?: boolean | ((tool: ServerTool, input: JsonObject) => boolean) | undefined;
+  /** Without `needsApproval`, lets a tool run unasked if the server marks it with `readOnlyHint`. */
+  readonly trustReadOnlyHint?: boolean | undefined;
   /** Lets views send messages as the visitor, and open links, without asking. */
   readonly trustViews?: boolean | undefined;
   /** A URL that serves `MCP_SANDBOX_PAGE`, for a page whose own CSP would stop the views. */

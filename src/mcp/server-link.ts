@@ -70,6 +70,14 @@ export class ServerLink {
     return this.#use((client) => client.readResource({ uri }, { signal }));
   }
 
+  /** Ends this session's calls, and leaves the next request to begin another. */
+  async leaveSession(): Promise<void> {
+    const left = this.#session;
+    this.#session = undefined;
+    // The server is not told, since the credentials may be another user's by now.
+    await (await left?.catch(() => undefined))?.client.close();
+  }
+
   async close(): Promise<void> {
     this.#isClosed = true;
     const session = await this.#session?.catch(() => undefined);

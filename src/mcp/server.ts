@@ -1,7 +1,9 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import type { AgentBoundary } from '../elements/agent-boundary/agent-boundary.js';
 import type { Tool } from '../model/client.js';
+import { hashOf } from '../model/hash.js';
 import type { JsonObject } from '../model/json.js';
+import { withAllowance, withoutAllowance } from '../transcript/allowances.js';
 import type { Entry } from './catalogue.js';
 import type { McpOptions } from './options.js';
 import { toStored } from './results.js';
@@ -35,14 +37,30 @@ export class ConnectedServer {
     return this.#running.has(callId);
   }
 
+  /**
+   * Names this server's tool, for the visitor to allow it for a chat. There is none where the host
+   * says which calls need approval. The address is hashed, since it may hold a token.
+   */
+  allowanceOf({ tool }: Entry): string | undefined {
+    if (this.options.needsApproval !== undefined) return undefined;
+    const { href } = new URL(this.options.url, document.baseURI);
+    return `${(hashOf(href) >>> 0).toString(36)}/${tool.name}`;
+  }
+
   /** A tool for the chat's `tools`. */
   toTool(entry: Entry): Tool {
     const { name, tool, viewUri } = entry;
+    // The server must not be able to name an allowance, such as one given to another tool.
+    const { parameters = {} } = withoutAllowance({
+      name,
+      parameters: tool.inputSchema as JsonObject,
+    });
+    const allowance = this.allowanceOf(entry);
     return {
       name,
       title: entry.title,
       description: tool.description,
-      parameters: tool.inputSchema as JsonObject,
+      parameters: allowance ? withAllowance(parameters, allowance) : parameters,
       needsApproval:
         typeof this.options.needsApproval === 'function'
           ? entry.needsApproval

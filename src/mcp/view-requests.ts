@@ -3,13 +3,21 @@ import type { JsonObject } from '../model/json.js';
 import { ModelContext } from './model-context.js';
 import { textIn } from './results.js';
 import type { ConnectedServer } from './server.js';
+import { ViewAllowances } from './view-allowances.js';
 
 /** The most characters in a view's message, or in its context for the model. */
 const MAX_TEXT = 20_000;
 
 /** What a view wants to do, for the visitor to allow or refuse. */
 export type Wish =
-  | { readonly type: 'call'; readonly title: string; readonly input: JsonObject }
+  | {
+      readonly type: 'call';
+      readonly title: string;
+      readonly input: JsonObject;
+      readonly allowance: string | undefined;
+      /** Allows the tool for the rest of the chat, where that is on offer. */
+      readonly allow?: (() => void) | undefined;
+    }
   | { readonly type: 'message' | 'link'; readonly text: string };
 
 export interface ViewIdentity {
@@ -39,14 +47,18 @@ export function serveView(bridge: AppBridge, server: ConnectedServer, view: View
   const { chat, link, options } = server;
   const mayAct = async (wish: Wish, signal: AbortSignal) =>
     options.trustViews === true || view.confirm(wish, signal);
+  const allowances = new ViewAllowances(chat);
 
   bridge.oncalltool = async ({ name, arguments: given = {} }, { mcpReq: { signal } }) => {
     const entry = server.entries.find(({ tool, isForViews }) => isForViews && tool.name === name);
     if (!entry) throw new Error(`There is no tool named ${name} that a view may call.`);
     // A message can hold more than JSON, and what is approved has to be what is sent.
     const input = JSON.parse(JSON.stringify(given)) as JsonObject;
-    const wish = { type: 'call', title: entry.title, input } as const;
-    if (entry.needsApproval(input) && !(await view.confirm(wish, signal))) {
+    const allowance = server.allowanceOf(entry);
+    const allow = allowance ? () => allowances.add(allowance, entry, input) : undefined;
+    const wish = { type: 'call', title: entry.title, input, allowance, allow } as const;
+    const isFree = !entry.needsApproval(input) || (allowance && (await allowances.has(allowance)));
+    if (!isFree && !(await view.confirm(wish, signal))) {
       throw new Error('The visitor did not allow the call.');
     }
     return server.call(view.callId, entry, input, { signal });

@@ -55,6 +55,14 @@ export class Wishes {
     // The second press of a double click must not answer the wish that has taken this one's place.
     const answer = (isAllowed: boolean) => (event: MouseEvent) =>
       event.detail < 2 && settle(isAllowed);
+    const allow = (event: MouseEvent) => {
+      if (event.detail > 1 || wish.type !== 'call') return;
+      wish.allow?.();
+      for (const other of this.#waiting) {
+        if (other.wish.type === 'call' && other.wish.allowance === wish.allowance)
+          other.settle(true);
+      }
+    };
     return keyed(
       waiting,
       html`<div class="card approval" part="approval" role="group" aria-label=${question}>
@@ -64,6 +72,13 @@ export class Wishes {
           <button class="button primary" part="button approve" @click=${answer(true)}>
             ${words.approve}
           </button>
+          ${
+            wish.type === 'call' && wish.allow
+              ? html`<button class="button" part="button allow" @click=${allow}>
+                  ${words.allowForChat}
+                </button>`
+              : nothing
+          }
           <button class="button" part="button reject" @click=${answer(false)}>
             ${words.reject}
           </button>

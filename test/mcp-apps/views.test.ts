@@ -70,7 +70,10 @@ describe('MCP views', () => {
     const { structuredContent, _meta } = await heard(view, 'tool-result');
     expect([structuredContent, _meta.receipt]).to.eql([{ items: ['hat'] }, 'for the view alone']);
 
-    expect((await asks(view, 'tools/call', { name: 'count' })).content[0].text).to.equal('1');
+    const counted = asks(view, 'tools/call', { name: 'count' });
+    await chat.shows('Allow this view to use count?');
+    await chat.press('Approve');
+    expect((await counted).content[0].text).to.equal('1');
     expect(await asks(view, 'tools/call', { name: 'margin' })).to.include('no tool named margin');
     expect(await asks(view, 'ui/open-link', { url: 'javascript:void 0' })).to.eql({
       isError: true,
@@ -86,6 +89,98 @@ describe('MCP views', () => {
       expect(await answer).to.eql(refusal);
     }
     expect([shop.calls, stage.model.requests.length]).to.eql([['basket', 'count'], 2]);
+  });
+
+  async function callAgain(chat, tool, callId) {
+    await chat.ask('Again');
+    const reply = await stage.model.next();
+    reply.call(callId, tool, {}).end('tool_calls');
+    return reply;
+  }
+  async function answer(chat, words) {
+    (await stage.model.next()).text(words).end();
+    await chat.shows(words);
+    await chat.becomes('idle');
+  }
+
+  it('ask about a read-only tool, until it is allowed for that chat and that server', async () => {
+    const { chat } = await ask({}, 'margin');
+    await chat.becomes('awaiting-input');
+    expect([shop.calls, await faultsIn(chat)]).to.eql([[], []]);
+    await chat.press('Allow for this chat');
+    (await stage.model.next()).call('call-2', 'margin', {}).end('tool_calls');
+    await answer(chat, 'Twice.');
+    await chat.reload();
+    await connect(chat);
+    await chat.shows('Allowed for this chat: margin');
+    const { body } = await callAgain(chat, 'margin', 'call-3');
+    await answer(chat, 'Thrice.');
+    expect(JSON.stringify(body)).not.to.match(/allow/i);
+
+    async function isAskedAbout(tool, callId) {
+      await callAgain(chat, tool, callId);
+      await chat.becomes('awaiting-input');
+      await chat.press('Reject');
+      await answer(chat, `Not ${callId}.`);
+    }
+    await isAskedAbout('buy', 'other-tool');
+    stage.site.routes['/other'] = stage.site.routes['/mcp'];
+    await chat.run(() => window.connection.close());
+    await connect(chat, { url: '/other' });
+    await isAskedAbout('margin', 'other-server');
+    await chat.run(() => window.connection.close());
+    await connect(chat, { needsApproval: true });
+    await isAskedAbout('margin', 'host-insists');
+    await chat.run(() => window.connection.close());
+    await connect(chat);
+    await chat.run((boundary) => void (boundary.threadId = 'another'));
+    await until(async () => !(await chat.text()).includes('Thrice.'));
+    await chat.becomes('idle');
+    await isAskedAbout('margin', 'other-thread');
+    expect(shop.calls).to.eql(['margin', 'margin', 'margin']);
+  });
+
+  it('call unasked what the visitor has allowed, on the model’s card or on their own', async () => {
+    const { chat } = await ask();
+    await chat.press('Allow for this chat');
+    await finish(chat);
+    let view = await viewIn(chat);
+    await asks(view, 'tools/call', { name: 'basket' });
+
+    // An approval that waits meanwhile must outlast the view's allowance.
+    await callAgain(chat, 'buy', 'call-2');
+    await chat.becomes('awaiting-input');
+    const counted = asks(view, 'tools/call', { name: 'count' });
+    await chat.shows('Allow this view to use count?');
+    await chat.run(() => find('[part~=allow]', find('threadkeep-mcp-call')).click());
+    await counted;
+    await asks(view, 'tools/call', { name: 'count' });
+    await chat.press('Approve');
+    await answer(chat, 'Bought.');
+    await chat.shows('Allowed for this chat: count');
+
+    await chat.reload();
+    await connect(chat);
+    await until(() => chat.run(() => Boolean(find('[part=view]'))));
+    await chat.run(() => find('threadkeep-mcp-call').scrollIntoView());
+    view = await viewIn(chat);
+    await asks(view, 'tools/call', { name: 'count' });
+    expect(shop.calls).to.eql(['basket', 'basket', 'count', 'count', 'buy', 'count']);
+    await chat.ask('Thanks');
+    expect((await stage.model.next()).lines.slice(-2)).to.eql([
+      'assistant: Bought.',
+      'user: Thanks',
+    ]);
+  });
+
+  it('do not lend one user’s session, or its tools, to the next', async () => {
+    stage.site.routes['/mcp'] = toNodeListener(shop.legacy);
+    const chat = await stage.open();
+    await connect(chat);
+    shop.extend = (server) => server.registerTool('bobs', {}, () => said('His.'));
+    await chat.run((boundary) => void (boundary.userId = 'bob'));
+    await until(() => chat.run((boundary) => boundary.tools.some(({ name }) => name === 'bobs')));
+    expect(shop.sessions.size).to.equal(2);
   });
 
   it('have an origin of their own, and reach only what they declare, under a strict CSP too', async () => {

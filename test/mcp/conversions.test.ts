@@ -16,12 +16,14 @@ describe('the catalogue of an MCP server', () => {
     expect(entries(twins, { filter: ({ name }) => name === 'a.b' })).to.have.length(1);
   });
 
-  it('wants approval for all but read-only tools, unless the host says otherwise', () => {
+  it('wants approval for every tool, read-only or not, unless the host says otherwise', () => {
     const tools = [{ name: 'buy' }, { name: 'look', annotations: { readOnlyHint: true } }];
     const asks = (needsApproval?) =>
       entries(tools, { needsApproval }).map((entry) => entry.needsApproval({ price: 9 }));
+    const trusting = entries(tools, { trustReadOnlyHint: true });
+    expect(trusting.map((entry) => entry.needsApproval({}))).to.eql([true, false]);
     expect([asks(), asks(true), asks(false)]).to.eql([
-      [true, false],
+      [true, true],
       [true, true],
       [false, false],
     ]);

@@ -1,8 +1,9 @@
 // What the visitor is asked: to approve a call, or to answer a question.
 import { html, nothing } from 'lit';
-import type { ApprovalRequestContent } from '../../model/content.js';
+import { contentsOf, type ApprovalRequestContent } from '../../model/content.js';
 import type { ChatMessage } from '../../model/message.js';
 import { labelFor } from '../../schema/fields.js';
+import { ALLOWED_FOR_CHAT, allowanceOfferedBy } from '../../transcript/allowances.js';
 import { fieldName } from '../agent-form-boundary/fields.js';
 import { BLOCK_STRINGS } from '../localize/english/blocks.js';
 import { fill } from '../localize/locale.js';
@@ -49,12 +50,13 @@ function renderOutcome(
       ${renderValues(value, locale, { schema })}
     </div>`;
   }
+  const isAllowed = decision === 'approved' && reason === ALLOWED_FOR_CHAT;
   const refusal = schema ? words.declined : words.rejected;
   const outcome = { approved: words.approved, rejected: refusal, lapsed: words.toolCancelled };
   return html`<div class="decision" part="approval">
     ${icon(decision === 'approved' ? CHECK : CLOSE)}
-    <small>${outcome[decision]}: <bdi>${heading}</bdi></small>
-    ${reason ? html`<small><q dir="auto">${reason}</q></small>` : nothing}
+    <small>${isAllowed ? words.allowedForChat : outcome[decision]}: <bdi>${heading}</bdi></small>
+    ${reason && !isAllowed ? html`<small><q dir="auto">${reason}</q></small>` : nothing}
   </div>`;
 }
 
@@ -105,6 +107,28 @@ function renderApproval(request: ApprovalRequestContent, context: TurnContext) {
         @input=${({ target }: Event) => reason?.set((target as HTMLInputElement).value)}
       />
     </details>
-    <div class="choices">${button('approve')}${button('reject')}</div>
+    <div class="choices">
+      ${button('approve')}${renderAllow(request, context)}${button('reject')}
+    </div>
   </div>`;
+}
+
+/** The button that approves this call and every later one of its tool, where the request offers that. */
+function renderAllow(request: ApprovalRequestContent, context: TurnContext) {
+  const { locale, controls } = context.options;
+  const allowance = allowanceOfferedBy(request);
+  if (!allowance || !controls) return nothing;
+  const allow = () =>
+    contentsOf(context.view.turn.output, 'approval-request')
+      .filter((each) => allowanceOfferedBy(each) === allowance && !answerTo(each, context))
+      .map((each) => controls.conversation.answerApproval(each.approvalId, true, ALLOWED_FOR_CHAT));
+  return html`<button
+    type="button"
+    class="button"
+    part="button allow"
+    ?disabled=${context.view.open}
+    @click=${allow}
+  >
+    ${locale.words(BLOCK_STRINGS).allowForChat}
+  </button>`;
 }
