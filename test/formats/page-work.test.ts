@@ -38,10 +38,7 @@ describe('A page on the database that an earlier release left', () => {
   it('shows a history’s cache while the backend is silent, and then adds only what is new', async () => {
     const chat = await open('/history', { '/list.json': () => {}, '/load.json': () => {} });
     await chat.shows('It ships on Monday.');
-    // A chat with a fixed thread draws no list.
-    const list = await Shell.open(stage, PAGES['/history'].replace('thread-id="history"', ''));
-    await list.shows('My order');
-    await list.page.close();
+    await until(() => chat.run(() => textIn(find('thread-list')).includes('My order')));
     const news = { id: 'row-2', role: 'user', contents: [{ type: 'text', text: 'Thanks' }] };
     Object.assign(stage.site.routes, backendWith([...ROWS, news]));
     await chat.reload();
