@@ -51,7 +51,7 @@ describe('graphs on LangGraph’s development server', () => {
   };
   /** Waits until the screen and the server both have just these lines. */
   async function agree(tab, expected) {
-    const read = async () => [tab.state.status, tab.shown, lines((await load()).messages)];
+    const read = async () => [tab.state.status, tab.shown, lines((await load()).messages ?? [])];
     const wanted = ['idle', expected, expected];
     await until(async () => JSON.stringify(await read()) === JSON.stringify(wanted)).catch(
       async () => expect(await read()).to.eql(wanted),
@@ -323,6 +323,6 @@ describe('graphs on LangGraph’s development server', () => {
     expect((await history.list({})).threads[0]).to.include({ id: threadId, title: 'Sizes' });
     await history.delete(threadId);
     expect((await fetch(`${endpoint}/threads/${toUuid(threadId)}`)).status).to.equal(404);
-    expect((await load()).messages).to.eql([]);
+    expect((await load()).status).to.equal(404);
   });
 });

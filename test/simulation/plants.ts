@@ -41,7 +41,7 @@ export const PLANTS = {
     backend: (backend) =>
       overriding(backend, {
         write: (userId, writes, options) =>
-          writes[0].kind === 'tombstone' && writes.length === 1
+          writes[0].kind === 'tombstone' && writes.slice(1).every(({ kind }) => kind === 'erase')
             ? backend.forget(userId, writes[0].threadId)
             : backend.write(userId, writes, options),
       }),
