@@ -1,6 +1,7 @@
-import type { Content } from '../../model/content.js';
+import type { Content, ContentOf } from '../../model/content.js';
 import type { JsonObject, JsonValue } from '../../model/json.js';
 import type { IRedactionService } from '../../model/policy.js';
+import { isTextFile } from '../../protocols/file-kinds.js';
 import type { Body, EncodeOptions } from '../codec.js';
 import { jsonMasks } from './mask-json.js';
 import { cutRun, isProse, maskRun, redactText, runsOf } from './mask-prose.js';
@@ -34,8 +35,9 @@ export async function maskBody(
     return Object.fromEntries(fields) as T;
   }
 
-  async function maskFile(blob: Blob): Promise<Blob> {
-    if (!TEXT_FILE.test(blob.type)) return blob;
+  async function maskFile({ blob, name }: ContentOf<'data'>): Promise<Blob> {
+    // Systems give text odd types: Windows calls a CSV file a spreadsheet.
+    if (!TEXT_FILE.test(blob.type) && !isTextFile({ type: blob.type, name })) return blob;
     const text = new TextDecoder('utf-8', { ignoreBOM: true }).decode(await blob.arrayBuffer());
     const masked = text.includes('\0') ? text : await maskText(text);
     return masked === text ? blob : new Blob([masked], { type: blob.type });
@@ -68,7 +70,8 @@ export async function maskBody(
         // Providers refuse empty texts.
         if (masked.text && !text) continue;
         masked = { ...masked, text };
-      } else if (masked.type === 'data') masked = { ...masked, blob: await maskFile(masked.blob) };
+      } else if (part.type === 'data')
+        masked = { ...masked, blob: await maskFile(part) } as Content;
       kept.push(await withSafeEcho(part, masked));
     }
     return kept;

@@ -121,6 +121,21 @@ describe('Redaction', () => {
     expect(await stored(body(ADDRESS, SECRET))).to.eql(body('[email]', '[secret]'));
   });
 
+  it('masks each file that is sent as text, whatever type the system gave it', async () => {
+    for (const [name, type] of [
+      ['list.csv', 'application/vnd.ms-excel'],
+      ['mail.ts', 'video/mp2t'],
+      ['dump', 'application/sql'],
+    ]) {
+      const { blob } = await storedPart({
+        type: 'data',
+        name,
+        blob: new Blob([ADDRESS], { type }),
+      });
+      expect([await blob.text(), blob.type]).to.eql(['[email]', type]);
+    }
+  });
+
   it('masks session state, which stays JSON if it was, and unchanged if it is clean', async () => {
     const repository = newRepository({ redactor });
     await repository.saveThread('ann', { id: 't', agentId: 'a' });
