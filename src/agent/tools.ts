@@ -93,13 +93,18 @@ export async function callTool(
   try {
     signal.throwIfAborted();
     const context = { callId, threadId: store.ref.threadId, signal, report };
-    const value = await tool.execute(call.arguments as JsonObject, context);
-    return {
-      type: 'tool-result',
-      callId,
-      result: JSON.parse(JSON.stringify(value ?? null)) as JsonValue,
-    };
+    return toResult(call, await tool.execute(call.arguments as JsonObject, context));
   } catch (error) {
     return failure(call, error instanceof Error ? error.message : String(error));
+  }
+}
+
+function toResult(call: ToolCallContent, value: unknown): ToolResultContent {
+  try {
+    const result = JSON.parse(JSON.stringify(value ?? null)) as JsonValue;
+    return { type: 'tool-result', callId: call.callId, result };
+  } catch {
+    // Told only of an error, the model would have the tool do its work again.
+    return failure(call, 'The tool ran, but its result is not JSON and cannot be shown.');
   }
 }

@@ -43,7 +43,7 @@ function upgrade(node: SchemaNode): void {
   if (!Array.isArray(node.required)) delete node.required;
   if (node.type) {
     const types = [node.type, node.nullable === true ? 'null' : []].flat();
-    node.type = types.map((type) => String(type).toLowerCase());
+    node.type = types.map((type) => (typeof type === 'string' ? type.toLowerCase() : type));
   }
   // The validator's own `url` refuses local hosts, and can take minutes over a long text.
   if (node.format === 'url') node.format = 'uri';

@@ -104,3 +104,12 @@ describe('A call whose arguments do not fit', () => {
     expect(seen).to.eql([]);
   });
 });
+
+describe('A result that is not JSON', () => {
+  it('does not read as a call that never ran', async () => {
+    const tool = { name: 'refund', execute: () => ({ id: 1n }) };
+    const store = { ref: { threadId: 'thread' } };
+    const { result } = await callTool(store, tool, refund('c', 5), new AbortController().signal);
+    expect(result).to.match(/^The tool ran, but/);
+  });
+});

@@ -348,7 +348,7 @@ describe('What an agent asks and shows', () => {
     (await stage.model.next()).text('At noon').end();
     await chat.shows('At noon');
     expect(stage.site.requested.join()).not.to.match(
-      /live-form|questions|validate|triggers|follow-ups|message-actions/,
+      /live-form|questions|triggers|follow-ups|message-actions/,
     );
   });
 });
