@@ -4,7 +4,6 @@ import type { JsonObject } from '../model/json.js';
 import type { ChatMessage } from '../model/message.js';
 import type { ChatChannel } from '../model/thread.js';
 import type { Anchor } from '../storage/branches.js';
-import type { Notice } from '../storage/notices.js';
 
 /** How an agent is set up. Plain data, so that it can cross to the worker. */
 export interface AgentSettings {
@@ -66,6 +65,8 @@ export type Command =
       readonly anchor: Anchor | undefined;
       /** They were pushed to the thread, which is unread until it is seen. */
       readonly isNews?: boolean | undefined;
+      /** The host named a thread that is not in view, so this browser may never have seen it. */
+      readonly isNamed?: boolean;
     }
   /** Takes up whatever is left to do, including what had failed. */
   | { readonly type: 'resume'; readonly anchor: Anchor | undefined }
@@ -82,24 +83,18 @@ export type LockedCommand =
       readonly messages: readonly ChatMessage[];
       readonly anchor: Anchor | undefined;
       readonly isNews?: boolean | undefined;
+      readonly isNamed?: boolean;
       readonly stage: string;
     }
   /** Runs what it can of the calls that a turn left. Succeeds if the next turn may then open. */
   | { readonly type: 'run-tools'; readonly turnId: string }
-  /** Ends the thread's run, and the branch's tool loop. */
-  | { readonly type: 'stop'; readonly anchor: Anchor | undefined }
+  /** Ends the thread's run, and the branch's tool loop. `turnId` is the open turn that the asker sees. */
+  | {
+      readonly type: 'stop';
+      readonly anchor: Anchor | undefined;
+      readonly turnId?: string | undefined;
+    }
   /** Ends the runs of all of the user's threads. */
   | { readonly type: 'stop-all' }
   /** Succeeds if nobody is running the open turn, and commits it as interrupted unless `isKept`. */
   | { readonly type: 'recover'; readonly isKept?: boolean };
-
-/** Where one user's threads run: the page, with its worker, or a server. */
-export interface RunHost<Heard = Notice> {
-  /**
-   * Resolves once the command has taken effect: for `send`, once the question is stored. Gives
-   * `false` if there was nothing to do, or the host's own code vetoed it.
-   */
-  execute(command: Command & { readonly threadId: string }, signal?: AbortSignal): Promise<boolean>;
-  /** Returns the function that stops listening. */
-  subscribe(listener: (notice: Heard) => void): () => void;
-}

@@ -3,7 +3,7 @@ import { withMentionIds } from '../model/mention.js';
 import type { ChatMessage } from '../model/message.js';
 import { forModel } from '../model/split-result.js';
 import { isCutShort, messagesOf, type Turn } from '../model/turn.js';
-import { isTextFile } from '../protocols/file-kinds.js';
+import { isTextFile } from '../model/file-kinds.js';
 import type { ThreadStore } from '../storage/thread-store.js';
 import { asks, isRefused, refusedFiles } from '../transcript/refused-files.js';
 

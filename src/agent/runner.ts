@@ -15,11 +15,11 @@ const CHECK_MS = 2000;
 /** How long others leave a turn's tools to whoever asked for the turn. */
 const COURTESY_MS = 1000;
 
-/** What a host hands to a runner. */
+/** What a page or a server hands to a runner. */
 export interface Driver {
   /** Has the engine run a turn. Resolves once its question is stored, or with `false` if vetoed. */
   start(opening: Opening, signal?: AbortSignal): Promise<boolean>;
-  /** Has `carryOut` called with the host's tools and guard, here or in the worker. */
+  /** Carries out a command that needs the thread's lock. Says whether it took effect. */
   carryOut(command: LockedCommand): Promise<boolean>;
   hasTool(name: string): boolean;
   /** Whether the runner may do this without being asked. If not, it rests until it is resumed. */
@@ -48,13 +48,26 @@ export class ThreadRunner {
   /** What has failed is tried again only when somebody asks. */
   #hasFailed = false;
   #isSuspended = false;
+  /** The thread had a queue, or a call that waits, when it was last read. */
+  #hasLeftovers = false;
+  #commandsUnderWay = 0;
 
   constructor(thread: AgentThread, driver: Driver) {
     this.#thread = thread;
     this.#driver = driver;
   }
 
-  async execute(command: Command, signal?: AbortSignal): Promise<boolean> {
+  /** Whether it has nothing to do, to watch or to remember, so that a new runner would do as well. */
+  get isIdle(): boolean {
+    return !this.#isLooking && !this.#timer && !this.#hasLeftovers && this.#commandsUnderWay === 0;
+  }
+
+  execute(command: Command, signal?: AbortSignal): Promise<boolean> {
+    this.#commandsUnderWay++;
+    return this.#execute(command, signal).finally(() => this.#commandsUnderWay--);
+  }
+
+  async #execute(command: Command, signal?: AbortSignal): Promise<boolean> {
     const driver = this.#driver;
     switch (command.type) {
       case 'send':
@@ -80,19 +93,19 @@ export class ThreadRunner {
     }
   }
 
-  /** Whether this runner began a turn whose end it has yet to hear of. */
-  hasStarted(turnId: string): boolean {
-    return this.#started.has(turnId);
-  }
-
-  /** Call with each of the thread's notices. A runner that hears none only carries out commands. */
-  hear(notice: NoticeBody): void {
+  /**
+   * Call with each of the thread's notices. A runner that hears none only carries out commands.
+   *
+   * @param isOwn The notice concerns a turn that the runner's page began by itself.
+   */
+  hear(notice: NoticeBody, isOwn = false): void {
+    if (isOwn) this.#hasFailed = false;
     if (notice.type === 'ended' || notice.type === 'changed') this.#waiters.forEach((go) => go());
     if (notice.type === 'snapshot' || notice.type === 'updates') this.#lookIn(CHECK_MS);
     else if (notice.type === 'ended') {
       const { id: turnId, at } = notice.turn;
       this.#anchor = { turnId, since: at };
-      this.#lookIn(this.#started.delete(turnId) ? 0 : COURTESY_MS);
+      this.#lookIn(this.#started.delete(turnId) || isOwn ? 0 : COURTESY_MS);
     } else if (notice.type === 'changed' && !this.#timer) {
       const concernsWork = notice.records?.some((name) => name.startsWith(RECORDS.work)) ?? true;
       if (concernsWork) this.#lookIn(COURTESY_MS);
@@ -170,6 +183,7 @@ export class ThreadRunner {
     const { store } = this.#thread;
     const snapshot = await readSnapshot(store, { anchor: this.#anchor });
     const action = this.#actionFor(snapshot);
+    this.#hasLeftovers = action.type !== 'rest' || snapshot.queued.length > 0;
     if (isAnswering(action)) return [snapshot, action];
     // A queued message belongs to the branch on which it was written, and waits only for that one.
     for (const [index, message] of snapshot.queued.entries()) {

@@ -1,6 +1,6 @@
 import { untilAborted } from '../model/abort.js';
 import type { MaybePromise } from '../model/json.js';
-import { Queue } from './queue.js';
+import { Queue } from '../model/queue.js';
 
 /** Knows whether the kit is waiting for the host's own code, such as a tool or `beforeSend`. */
 export class Callouts {

@@ -1,126 +1,370 @@
-import type { Feedback, TurnView } from '../agent/snapshot.js';
-import type { ApprovalResponseContent, Content, ToolResultContent } from '../model/content.js';
-import type { ErrorInfo } from '../model/errors.js';
+import type { Content } from '../model/content.js';
+import { ThreadkeepError, toErrorInfo, toThreadkeepError } from '../model/errors.js';
 import type { JsonValue } from '../model/json.js';
-import type { Author, ChatMessage } from '../model/message.js';
-import type { UploadState } from '../model/upload.js';
+import { Listeners } from '../model/listeners.js';
+import type { ChatMessage, ChatResponseUpdate } from '../model/message.js';
+import { messagesOf } from '../model/turn.js';
+import { toUpdates } from '../transcript/updates.js';
+import * as actions from './actions.js';
+import { CommandQueue } from './command-queue.js';
+import { resolveChoice, type ThreadChoice } from './current-thread.js';
+import type { Draft, Taken } from './draft.js';
+import { Drafts } from './drafts.js';
+import type { SendDetail } from './events.js';
+import type { Feature, PrepareMessage } from './feature.js';
+import { checkedMessages, toQuestion } from './host-input.js';
+import type { HostWriter, Writable } from './host-writer.js';
+import { OpenThread } from './open-thread.js';
+import type { OwnerLink } from './owner-link.js';
+import { RESTORING } from './present.js';
+import { finishForHost, openForHost, submit, type Submitted } from './send.js';
+import type { Settings } from './settings.js';
+import type { Conversation, ConversationState, Feedback } from './types.js';
+import type { WorkspaceHost } from './workspace.js';
 
-export type { Feedback, TurnView };
-
-export type Status =
-  'restoring' | 'idle' | 'streaming' | 'awaiting-input' | 'queued' | 'locked' | 'error';
-
-/** Where runs happen. `memory` is the page, with nothing stored. */
-export type Mode = 'worker' | 'page' | 'memory' | 'server';
-
-/** How far the last turn's calls and approvals have come. The next turn's `input` takes over. */
-export interface WorkState {
-  /** By approval id. */
-  readonly decisions: ReadonlyMap<string, boolean>;
-  /** The same, with each one's `reason` or `value`. */
-  readonly answers: ReadonlyMap<string, ApprovalResponseContent>;
-  /** By call id. */
-  readonly results: ReadonlyMap<string, ToolResultContent>;
-  /** By call id. */
-  readonly progress: ReadonlyMap<string, string>;
-  /** The ids of the calls that cannot start yet, for want of an approval or of their tool. */
-  readonly waiting: ReadonlySet<string>;
+/** What a session gives each of its conversations. */
+export interface ConversationParts {
+  readonly link: Promise<OwnerLink>;
+  readonly choice: ThreadChoice;
+  readonly host: Omit<WorkspaceHost, 'userId'>;
+  readonly writer: HostWriter;
+  readonly features: readonly Feature[];
 }
 
-export interface ConversationState {
-  readonly status: Status;
-  /** Known once the thread has been restored. */
-  readonly mode?: Mode | undefined;
-  /** A bounded window on the branch in view, oldest first. */
-  readonly turns: readonly TurnView[];
-  readonly hasOlder: boolean;
-  readonly hasNewer: boolean;
-  /** Messages that wait to be sent, oldest first. */
-  readonly queued: readonly ChatMessage[];
-  readonly work: WorkState;
-  /** Whether turns can be edited, regenerated, stepped through and rated. */
-  readonly canBranch: boolean;
-  /** A fault of the thread as a whole. A turn's own is in its `error`. */
-  readonly problem?: ErrorInfo | undefined;
-  /** Whether `resume()` would try again what `problem` has stopped. */
-  readonly canResume?: boolean;
-  /** When the refused request of the open turn is tried again. */
-  readonly waitingUntil?: number | undefined;
-  /** What the page and the agent share, as it is at the end of the branch in view. */
-  readonly agentState?: JsonValue | undefined;
-  /** With `upload`, the files that have no URL yet. */
-  readonly uploads?: readonly UploadState[] | undefined;
-  /** Who is typing, as the boundary's `typing` has it. */
-  readonly typing?: Author | string | null | undefined;
-  /** A turn to scroll to and mark, or the words of a search in it. Each request is a new object. */
-  readonly revealed?: { readonly turnId: string; readonly query?: string } | undefined;
+type Message = string | readonly Content[];
+
+/** One thread in view. It takes commands at once, and runs them in order once it is restored. */
+export class OpenConversation implements Conversation {
+  readonly drafts: Drafts;
+  /** @internal Resolves once the thread has been restored. */
+  readonly opened: Promise<OpenThread>;
+  readonly #parts: ConversationParts;
+  readonly #commands = new CommandQueue();
+  readonly #stateListeners = new Listeners();
+  readonly #lifetime = new AbortController();
+  #thread: OpenThread | undefined;
+  #preparers: readonly PrepareMessage[] = [];
+  #preparing: AbortController | undefined;
+  #state = RESTORING;
+  /** What the page last set, until that has been stored. */
+  #unsaved: Pick<ConversationState, 'agentState'> | undefined;
+
+  /** @internal */
+  constructor(parts: ConversationParts) {
+    const { choice, features, host } = (this.#parts = parts);
+    const { signal } = this.#lifetime;
+    const found = parts.link.then(async (link) => ({
+      link,
+      workspace: link.workspace,
+      threadId: await resolveChoice(link.workspace, choice),
+    }));
+    const drafts = (this.drafts = new Drafts(found, signal));
+    this.opened = found.then(async (place) => {
+      const thread = new OpenThread({ ...place, choice, drafts, signal, onState: this.#show });
+      this.#thread = thread;
+      await thread.restore();
+      this.#preparers = features.map((join) => join(thread));
+      return thread;
+    });
+    this.opened.catch((cause: unknown) => {
+      this.#show({ ...RESTORING, status: 'error', problem: toErrorInfo(cause) });
+      const error = toThreadkeepError(cause);
+      host.emit('error', { threadId: this.threadId, turnId: undefined, error });
+    });
+  }
+
+  get state(): ConversationState {
+    return this.#state;
+  }
+
+  get threadId(): string {
+    return this.#thread?.threadId ?? this.#parts.choice.threadId ?? '';
+  }
+
+  get draft(): Draft {
+    return this.drafts.composer;
+  }
+
+  /** The chat's settings as they are now, with all that `use` has added. */
+  get settings(): Settings {
+    return this.#parts.host.settings();
+  }
+
+  /** Unlike `state.agentState`, it has what the page has set even before that is stored. */
+  get agentState(): JsonValue | undefined {
+    return (this.#unsaved ?? this.#state).agentState;
+  }
+
+  /** The latest that the service gave on the branch. */
+  get conversationId(): string | undefined {
+    const { leaf, turns = [] } = this.#thread?.viewer.view.snapshot ?? {};
+    const given = turns.findLast(({ turn }) => turn.conversationId)?.turn;
+    return leaf?.conversationId ?? given?.conversationId;
+  }
+
+  /** @param only `state` changes with every token, and `draft` with every key. */
+  subscribe(listener: () => void, only?: 'state' | 'draft'): () => void {
+    const stopState = only === 'draft' ? undefined : this.#stateListeners.add(listener);
+    const stopDraft = only === 'state' ? undefined : this.drafts.subscribe(listener);
+    return () => (stopState?.(), stopDraft?.());
+  }
+
+  /** @internal Stops following the thread. Commands that have been given still take effect. */
+  dispose(): void {
+    this.#lifetime.abort();
+  }
+
+  async send(message?: Message): Promise<boolean> {
+    const isSent = await this.#ask(message ?? this.draft);
+    if (isSent) this.#thread?.makeCurrent();
+    return isSent;
+  }
+
+  /** Without a message, sends the question's edit box. */
+  async edit(turnId: string, message?: Message): Promise<boolean> {
+    const isSent = await this.#ask(message ?? this.drafts.editOf(turnId) ?? '', turnId);
+    if (isSent && message === undefined) this.drafts.endEdit(turnId);
+    return isSent;
+  }
+
+  regenerate(turnId: string): Promise<void> {
+    return this.#act((thread) => this.#regenerate(thread, turnId));
+  }
+
+  retry(): Promise<void> {
+    return this.#act(async (thread) => {
+      const { state, snapshot } = thread.viewer.view;
+      if (state.canResume) await thread.resume({ isAsked: true });
+      else if (snapshot?.leaf) await this.#regenerate(thread, snapshot.leaf.id);
+    });
+  }
+
+  resume(): Promise<void> {
+    return this.#act((thread) => thread.resume({ isAsked: true }));
+  }
+
+  stop(): Promise<void> {
+    // A send may be waiting for the host's `upload`, `headers` or `beforeSend`.
+    this.#preparing?.abort();
+    this.#thread?.offers.abort();
+    return this.#actUrgently(actions.stop);
+  }
+
+  answerApproval(approvalId: string, approved: boolean, reason?: string): Promise<void> {
+    return this.#act((thread) => actions.answer(thread, { approvalId, approved, reason }));
+  }
+
+  approve(approvalId: string): Promise<void> {
+    return this.answerApproval(approvalId, true);
+  }
+
+  reject(approvalId: string, reason?: string): Promise<void> {
+    return this.answerApproval(approvalId, false, reason);
+  }
+
+  respond(callId: string, value: JsonValue): Promise<void> {
+    return this.#commands.add(() => this.#run((thread) => actions.respond(thread, callId, value)));
+  }
+
+  async setAgentState(given: JsonValue): Promise<void> {
+    const agentState = JSON.parse(JSON.stringify(given ?? null)) as JsonValue;
+    const unsaved = (this.#unsaved = { agentState });
+    const save = (thread: OpenThread) => actions.setAgentState(thread, agentState);
+    const callouts = this.#thread?.workspace.callouts;
+    // What a tool sets has to be stored before the turn that follows its result opens.
+    await (callouts?.isPending
+      ? callouts.writes.add(() => this.#runReporting(save))
+      : this.#actUrgently(save));
+    if (this.#unsaved === unsaved) this.#unsaved = undefined;
+  }
+
+  rate(turnId: string, feedback: Feedback | undefined): Promise<void> {
+    return this.#act((thread) => actions.rate(thread, turnId, feedback));
+  }
+
+  withdraw(messageId: string): Promise<void> {
+    return this.#actUrgently((thread) => actions.withdraw(thread, messageId));
+  }
+
+  async appendMessages(given: readonly ChatMessage[], options?: { threadId?: string | undefined }) {
+    const [messages, isNews] = [checkedMessages(given), options?.threadId !== undefined];
+    const yieldToStop = () => this.#state.status === 'streaming' && this.#commands.holdUp();
+    const append = ({ link, threadId, viewer }: OpenThread) => {
+      const { anchor } = viewer.view.snapshot ?? {};
+      yieldToStop();
+      return link
+        .execute(threadId, { type: 'append', messages, anchor, isNews })
+        .finally(this.#stateListeners.add(yieldToStop));
+    };
+    await this.#commands.add(() => this.#run(append));
+  }
+
+  getMessageHistory(): Promise<readonly ChatMessage[]> {
+    return this.#read(async (thread) => {
+      const source = await thread.link.chosen?.source?.();
+      return source?.getMessageHistory() ?? messagesOf(await thread.readBranch());
+    });
+  }
+
+  getUpdates(): Promise<readonly ChatResponseUpdate[]> {
+    return this.#read(async (thread) => {
+      const source = await thread.link.chosen?.source?.();
+      return source?.getUpdates() ?? (await thread.readBranch()).flatMap(toUpdates);
+    });
+  }
+
+  /** The messages to offer under a turn. `make` is asked once, and its answer is kept. */
+  async followUps(turnId: string, make: () => Promise<readonly string[]>) {
+    return actions.followUps(await this.opened, turnId, make);
+  }
+
+  showVersion(turnId: string): Promise<void> {
+    return this.#look((thread) => actions.showVersion(thread, turnId));
+  }
+
+  reveal(turnId: string, query?: string): Promise<void> {
+    return this.#look((thread) => actions.reveal(thread, turnId, query));
+  }
+
+  loadOlder(): Promise<void> {
+    return this.#page(({ viewer, pulls }) => viewer.move('older').finally(() => pulls.older()));
+  }
+
+  loadNewer(): Promise<void> {
+    return this.#page(({ viewer }) => viewer.move('newer'));
+  }
+
+  showLatest(): Promise<void> {
+    return this.#page(({ viewer }) => viewer.move('latest'));
+  }
+
+  /** @internal */
+  readonly writable: Writable = {
+    open: (message) =>
+      this.#commands.add(() => this.#onFreshView((thread) => openForHost(thread, message))),
+    finish: (ending) => {
+      const finished = this.opened.then((thread) => finishForHost(thread, ending));
+      void this.#commands.add(() => finished.catch(ignore));
+      return finished;
+    },
+  };
+
+  async #ask(message: Message | Draft, replacesId?: string): Promise<boolean> {
+    const draft = typeof message === 'object' && 'take' in message ? message : undefined;
+    const taken = draft?.take();
+    if (draft && !taken) return false;
+    let isSent = false;
+    try {
+      const contents = taken?.contents ?? (message as Message);
+      // Checked and copied now, so that a mistake is refused at once and later changes do not count.
+      const asked = toQuestion(contents);
+      const parts = typeof contents === 'string' ? [] : contents;
+      const command = () => this.#prepareAndSubmit(asked, parts, { draft, taken, replacesId });
+      const submitted = await this.#commands.add(command);
+      return (isSent = await submitted.isSent);
+    } finally {
+      taken?.settle(isSent);
+    }
+  }
+
+  async #prepareAndSubmit(
+    asked: readonly ChatMessage[],
+    parts: readonly Content[],
+    { draft, taken, replacesId }: { draft?: Draft; taken?: Taken; replacesId?: string },
+  ): Promise<Submitted> {
+    const [, source] = await Promise.all([this.opened, taken?.source]);
+    const { signal } = (this.#preparing = new AbortController());
+    let input = asked;
+    for (const prepare of this.#preparers) {
+      const preparing = prepare(parts, { draft, signal });
+      if (!preparing) continue;
+      this.#commands.holdUp();
+      parts = (await preparing) ?? [];
+      input = toQuestion(parts);
+    }
+    return this.#onFreshView(async (thread) => {
+      const replaces = await actions.readTurn(thread, replacesId);
+      const trigger = replaces ? 'edit' : 'send';
+      const turnId = taken?.revision;
+      return submit(thread, { trigger, input, replaces, source, turnId }, this.#offer);
+    });
+  }
+
+  async #regenerate(thread: OpenThread, turnId: string): Promise<void> {
+    const replaces = await actions.readTurn(thread, turnId);
+    const input = replaces?.input ?? [];
+    const { isSent } = await submit(thread, { trigger: 'retry', input, replaces }, this.#offer);
+    Promise.resolve(isSent).catch((error: unknown) => thread.refuse(error));
+  }
+
+  readonly #offer = (detail: SendDetail): Submitted | undefined => {
+    const { host, writer } = this.#parts;
+    const { message } = detail;
+    // A host that is still writing one reply could not take this send over.
+    if (writer.openingIn(this.writable) && this.#state.status === 'streaming')
+      throw new ThreadkeepError('busy');
+    // What a listener asks for is part of this send, and so comes before any later command.
+    return this.#commands.within(() => {
+      const isAllowed = host.emit('send', detail);
+      if (isAllowed && !host.writesReplies) return undefined;
+      const opens = isAllowed && !writer.hasOpened(message);
+      return { isSent: !opens || writer.open(this.writable, message).then(() => true) };
+    });
+  };
+
+  async #onFreshView<T>(command: (thread: OpenThread) => Promise<T>): Promise<T> {
+    const thread = await this.opened;
+    thread.viewer.tell({ type: 'commanded' });
+    return thread.viewer.before(() => command(thread));
+  }
+
+  /** A command starts from a view that is up to date, and ends once the view shows what it did. */
+  #run<T>(command: (thread: OpenThread) => Promise<T>): Promise<T> {
+    return this.#onFreshView((thread) => thread.viewer.after(command(thread)));
+  }
+
+  /** As `#run`, for a command that reports a fault in the state and does not reject. */
+  #runReporting(command: (thread: OpenThread) => Promise<unknown>): Promise<void> {
+    return this.#report(this.#run(command));
+  }
+
+  #act(command: (thread: OpenThread) => Promise<unknown>): Promise<void> {
+    return this.#commands.add(() => this.#runReporting(command));
+  }
+
+  /** For what must not be kept waiting by a turn, such as Stop and Withdraw. */
+  #actUrgently(command: (thread: OpenThread) => Promise<unknown>): Promise<void> {
+    return this.#commands.addUrgent(() => this.#runReporting(command));
+  }
+
+  /** For a change of what is in view, which does its own reading. */
+  #look(move: (thread: OpenThread) => Promise<unknown>): Promise<void> {
+    return this.#commands.addUrgent(() => this.#report(this.opened.then(move)));
+  }
+
+  /** The view says why a page could not be read. */
+  async #page(move: (thread: OpenThread) => Promise<unknown>): Promise<void> {
+    await this.opened.then(move).catch(ignore);
+  }
+
+  /** A read waits its turn, unless the commands before it may be waiting for the code that asks. */
+  async #read<T>(read: (thread: OpenThread) => Promise<T>): Promise<T> {
+    const run = () => this.opened.then((thread) => thread.viewer.before(() => read(thread)));
+    const opening = this.#parts.writer.openingIn(this.writable);
+    if (opening) return opening.then(run);
+    return this.#thread?.workspace.callouts.isPending ? run() : this.#commands.add(run);
+  }
+
+  async #report(outcome: Promise<unknown>): Promise<void> {
+    // The state says why a thread did not open.
+    const thread = this.opened.catch(ignore);
+    await outcome.catch(async (error: unknown) => (await thread)?.refuse(error));
+  }
+
+  readonly #show = (state: ConversationState): void => {
+    this.#state = state;
+    this.#stateListeners.tell();
+  };
 }
 
-/** What the visitor has written and not sent. It is kept with its thread. */
-export interface ConversationDraft {
-  readonly text: string;
-  /** Every part that is not text. */
-  readonly files: readonly Content[];
-  /** Call on every change. The files stay as they are unless others are given. */
-  set(text: string, files?: readonly Content[]): void;
-}
-
-/**
- * One thread: state to show, and commands to give. Commands take effect in the order given, awaited
- * or not. Those that say so reject, and the others report a fault in `state.problem`.
- */
-export interface Conversation {
-  readonly state: ConversationState;
-  /** Empty until the agent's current thread is known. */
-  readonly threadId: string;
-  readonly draft: ConversationDraft;
-  /** Calls back after each change of `state` or `draft`. Returns the function that stops it. */
-  subscribe(listener: () => void): () => void;
-
-  /**
-   * Sends a message or, without one, the draft, which is emptied once the message is safe. Gives
-   * `true` when it is stored or the host has taken it, and `false` if it was blank or vetoed.
-   * Rejects as `busy` while the thread has a run, unless `whileBusy` is `queue`.
-   */
-  send(message?: string | readonly Content[]): Promise<boolean>;
-  /** As `send`, but in place of the question of `turnId`, on a new branch. */
-  edit(turnId: string, message: string | readonly Content[]): Promise<boolean>;
-  /** Stops the reply or tool under way, whichever tab began it. */
-  stop(): Promise<void>;
-  /** Runs the last turn again. */
-  retry(): Promise<void>;
-  /** Takes up a tool loop or a queue that a problem has stopped. */
-  resume(): Promise<void>;
-  /** Answers the input of `turnId` anew, on a new branch. */
-  regenerate(turnId: string): Promise<void>;
-  answerApproval(approvalId: string, approved: boolean): Promise<void>;
-  approve(approvalId: string): Promise<void>;
-  /** Rejects a call, or declines a question. The model is told the reason. */
-  reject(approvalId: string, reason?: string): Promise<void>;
-  /**
-   * Answers a call to a tool with no `execute`, or a backend's interrupt. Only the first answer
-   * counts. Rejects on a fault: as `invalid`, naming the field, if the value does not fit the schema.
-   */
-  respond(callId: string, value: JsonValue): Promise<void>;
-  /** Sets `state.agentState`, which the next turn of this branch starts from. */
-  setAgentState(value: JsonValue): Promise<void>;
-  rate(turnId: string, feedback: Feedback | undefined): Promise<void>;
-  /** Moves a message from `queued` back to the draft. */
-  withdraw(messageId: string): Promise<void>;
-  /**
-   * Adds finished messages after any reply under way, once for each `id`: to this thread, or to
-   * another of the agent's. Rejects on a fault.
-   */
-  appendMessages(messages: readonly ChatMessage[], options?: { threadId?: string }): Promise<void>;
-  /** Every committed message of the branch in view. */
-  getMessageHistory(): Promise<readonly ChatMessage[]>;
-
-  /** Shows the branch that goes through one of a turn's `versions`. */
-  showVersion(turnId: string): Promise<void>;
-  /** Shows the branch that goes through any turn, with the window around it, as `revealed`. */
-  reveal(turnId: string, query?: string): Promise<void>;
-  /** Moves the window. Turns drop off its other end. */
-  loadOlder(): Promise<void>;
-  loadNewer(): Promise<void>;
-  showLatest(): Promise<void>;
-}
+const ignore = () => undefined;

@@ -1,27 +1,45 @@
 import { createId } from '../model/ids.js';
 import { plainCodec } from '../storage/codec.js';
-import { RECORDS } from '../storage/records.js';
+import { RECORDS, USER_RECORDS } from '../storage/records.js';
+import { contextOf } from '../storage/repository/site-repository.js';
 import { ThreadStore } from '../storage/thread-store.js';
-import type { PageHost } from './page-host.js';
-import type { TabMemory } from './tab-memory.js';
+import type { TabMemory } from '../model/tab-memory.js';
+import type { Workspace } from './workspace.js';
 
-/** The thread that a boundary shows when it is not told which. The stored one only seeds a new tab. */
+/** Which thread to open. */
+export interface ThreadChoice {
+  /** The agent's current thread when left out. */
+  readonly threadId?: string | undefined;
+  /** The host named it, so it does not become the agent's current thread. */
+  readonly isFixed?: boolean;
+  /** It is a new chat. `after` is the thread that was in view before. */
+  readonly newChat?: { readonly after: string } | undefined;
+}
+
+export async function resolveChoice(workspace: Workspace, { threadId, isFixed }: ThreadChoice) {
+  const current = new CurrentThread(workspace);
+  if (threadId && !isFixed) void current.set(threadId);
+  return threadId ?? current.resolve();
+}
+
+interface Seed {
+  read(): Promise<unknown>;
+  write(threadId: string): Promise<void>;
+}
+
+/** The thread that a chat shows when it is not told which. The stored one only seeds a new tab. */
 export class CurrentThread {
   readonly #tab: TabMemory;
-  readonly #store: ThreadStore;
-  readonly #name: string;
+  readonly #seed: Seed;
 
-  constructor(host: PageHost) {
-    const { workspace } = host;
-    const { userId, agentId } = host.options;
-    this.#tab = host.tabMemory('thread', agentId);
-    this.#store = new ThreadStore(workspace.site, plainCodec, { userId, threadId: '' });
-    this.#name = RECORDS.current + agentId;
+  constructor(workspace: Workspace) {
+    this.#tab = workspace.tabMemory('thread', workspace.agentId);
+    this.#seed = seedOf(workspace);
   }
 
   async resolve(): Promise<string> {
     const seed = async () => {
-      const stored = (await this.#store.readRecord(this.#name))?.value;
+      const stored = await this.#seed.read();
       const threadId = typeof stored === 'string' ? stored : createId();
       if (threadId !== stored) await this.set(threadId);
       return threadId;
@@ -36,12 +54,26 @@ export class CurrentThread {
   async set(threadId: string): Promise<void> {
     this.#tab.write(threadId);
     // A thread opens even when storage is too full to remember that it did.
-    await this.#store
-      .putRecord(this.#name, { value: threadId }, { local: true })
-      .catch(() => undefined);
+    await this.#seed.write(threadId).catch(() => undefined);
   }
 
   forget(): void {
     this.#tab.write(null);
   }
+}
+
+function seedOf({ userId, agentId, site, opened: { repository } }: Workspace): Seed {
+  if (repository && !contextOf(repository)) {
+    return {
+      read: async () => repository.getCurrentThread(userId, agentId),
+      write: async (threadId) => repository.markCurrentThread(userId, agentId, threadId),
+    };
+  }
+  // The record is read directly, so that opening a chat does not wait for the repository's code.
+  const store = new ThreadStore(site, plainCodec, { userId, threadId: USER_RECORDS });
+  const name = RECORDS.current + agentId;
+  return {
+    read: async () => (await store.readRecord(name))?.value,
+    write: (value) => store.putRecord(name, { value }, { local: true }),
+  };
 }

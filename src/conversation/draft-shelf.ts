@@ -1,55 +1,37 @@
 import { readSnapshot } from '../agent/snapshot.js';
-import { isFile, textOf, type Content } from '../model/content.js';
 import { createId } from '../model/ids.js';
 import type { Body } from '../storage/codec.js';
 import { RECORDS } from '../storage/records.js';
 import type { ThreadStore } from '../storage/thread-store.js';
-import type { PageHost } from './page-host.js';
-import type { TabMemory } from './tab-memory.js';
-
-export interface Writing {
-  readonly text: string;
-  readonly files: readonly Content[];
-}
-
-export interface SavedWriting extends Writing {
-  /** The name of its record. */
-  readonly name: string;
-  /** Names this very text and these files. It becomes the id of the turn that sends them. */
-  readonly revision: string;
-}
-
-export function toWriting(contents: readonly Content[]): Writing {
-  const files = contents.filter((part) => isFile(part) || part.type === 'custom');
-  return { text: textOf([{ contents }]), files };
-}
-
-export function toContents({ text, files }: Writing): Content[] {
-  return text.trim() ? [{ type: 'text', text }, ...files] : [...files];
-}
+import { toContents, toWriting, type SavedWriting, type Shelf, type Writing } from './draft.js';
+import type { TabMemory } from '../model/tab-memory.js';
+import type { Workspace } from './workspace.js';
 
 export const COMPOSER = `${RECORDS.unsent}composer/`;
 export const EDITS = `${RECORDS.unsent}edit/`;
 
 /**
- * Where the drafts of one text field are stored. Each tab that writes its own has its own record,
+ * Keeps one field's drafts among its thread's records. Each tab that writes its own has its own record,
  * so that no tab's typing replaces another's.
  */
-export class DraftShelf {
-  readonly #host: PageHost;
+export class DraftShelf implements Shelf {
+  readonly #workspace: Workspace;
   readonly #threadId: string;
   readonly #prefix: string;
   /** The record that this tab last wrote. */
-  readonly #own: TabMemory;
+  readonly #own: Pick<TabMemory, 'read' | 'write'>;
 
-  constructor(host: PageHost, threadId: string, prefix: string) {
-    this.#host = host;
+  constructor(workspace: Workspace, threadId: string, prefix: string) {
+    this.#workspace = workspace;
     this.#threadId = threadId;
     this.#prefix = prefix;
-    this.#own = host.tabMemory('draft', threadId, prefix);
+    let name: string | null = null;
+    // A turn's work is erased with no word to its drafts, so the tab keeps no lasting note of those.
+    this.#own = prefix.startsWith(RECORDS.work)
+      ? { read: () => name, write: (value) => void (name = value) }
+      : workspace.tabMemory('draft', threadId, prefix);
   }
 
-  /** This tab's own draft, or else the newest that any tab has left. */
   async find(): Promise<SavedWriting | undefined> {
     const prefixes = this.#prefix === COMPOSER ? [RECORDS.draft, COMPOSER] : [this.#prefix];
     const all = (await Promise.all(prefixes.map((prefix) => this.#readAll(prefix)))).flat();
@@ -73,7 +55,6 @@ export class DraftShelf {
     return snapshot.hasSought || snapshot.queued.some(({ turnId }) => turnId === revision);
   }
 
-  /** @param name The record to replace. Without it, a new one is made. */
   async put(writing: Writing, revision: string, name?: string): Promise<SavedWriting> {
     name ??= `${this.#prefix}${String(Date.now()).padStart(16, '0')}-${createId()}`;
     const { text, files } = writing;
@@ -89,12 +70,13 @@ export class DraftShelf {
   }
 
   get #store(): ThreadStore {
-    return this.#host.storeOf(this.#threadId);
+    return this.#workspace.storeOf(this.#threadId);
   }
 
   async #readAll(prefix: string): Promise<SavedWriting[]> {
-    const toSaved = ([rest, { input = [], value }]: [string, Body]) => ({
-      ...toWriting(input[0]?.contents ?? []),
+    const toSaved = ([rest, { input, text = '', value }]: [string, Body]) => ({
+      // Stored answers to a form may have only `text`.
+      ...(input ? toWriting(input[0]?.contents ?? []) : { text, files: [] }),
       name: prefix + rest,
       revision: typeof value === 'string' ? value : createId(),
     });

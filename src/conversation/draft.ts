@@ -1,5 +1,6 @@
-import type { Content } from '../model/content.js';
+import { isFile, textOf, type Content } from '../model/content.js';
 import { createId } from '../model/ids.js';
+import { Queue } from '../model/queue.js';
 import {
   followEdit,
   markSent,
@@ -9,13 +10,54 @@ import {
   unsentText,
   type TracedText,
 } from '../model/sent-text.js';
-import type { ConversationDraft } from './conversation.js';
-import { toContents, type DraftShelf, type SavedWriting, type Writing } from './draft-shelf.js';
-import { Queue } from './queue.js';
+import type { ConversationDraft } from './types.js';
 
 /** A write begun as the page unloads may be lost, so text is saved before a hand can reach Reload. */
 const SAVE_MS = { text: 40, files: 200 };
 const BLANK: Writing = { text: '', files: [] };
+
+export interface Writing {
+  readonly text: string;
+  readonly files: readonly Content[];
+}
+
+export interface SavedWriting extends Writing {
+  /** The name of its record. */
+  readonly name: string;
+  /** Names this very text and these files. It becomes the id of the turn that sends them. */
+  readonly revision: string;
+}
+
+/** Where the drafts of one field are stored. Other tabs may keep theirs there too. */
+export interface Shelf {
+  /** This tab's own draft, or else the newest that any tab has left. None that has been sent. */
+  find(): Promise<SavedWriting | undefined>;
+  isOwn(saved: SavedWriting): boolean;
+  read(name: string): Promise<SavedWriting | undefined>;
+  isSent(saved: SavedWriting): Promise<boolean>;
+  /** @param name The record to replace. Without it, a new one is made. */
+  put(writing: Writing, revision: string, name?: string): Promise<SavedWriting>;
+  remove(saved: SavedWriting): Promise<void>;
+}
+
+export interface DraftOptions {
+  /** Without one, the draft lasts no longer than the page. */
+  readonly shelf?: Promise<Shelf>;
+  readonly onChange?: () => void;
+  /** Shown unless something is stored, and not stored until it is changed. */
+  readonly initial?: Writing | undefined;
+  /** The text is a form's entries, and two such texts cannot be joined. */
+  readonly isIndivisible?: boolean;
+}
+
+export function toWriting(contents: readonly Content[]): Writing {
+  const files = contents.filter((part) => isFile(part) || part.type === 'custom');
+  return { text: textOf([{ contents }]), files };
+}
+
+export function toContents({ text, files }: Writing): Content[] {
+  return text.trim() ? [{ type: 'text', text }, ...files] : [...files];
+}
 
 /** What a send has taken from a draft. */
 export interface Taken {
@@ -24,15 +66,16 @@ export interface Taken {
   readonly revision: string;
   /** The name of the record that holds it, once it is stored. */
   readonly source: Promise<string | undefined>;
+  /** Call once the send is over. If it was sent, the draft lets go of just this much. */
+  settle(isSent: boolean): void;
 }
 
 /**
- * The only copy of what one text field holds. A failure to store it is not reported, since the
+ * Unsent input: the only copy of what a composer, an Edit box or a form holds. A failure to store it is not reported, since the
  * field still shows it and the next change tries again.
  */
 export class Draft implements ConversationDraft {
-  readonly #shelf: Promise<DraftShelf>;
-  readonly #onChange: () => void;
+  readonly #options: DraftOptions;
   readonly #steps = new Queue();
   #writing: Writing;
   #revision = createId();
@@ -51,10 +94,8 @@ export class Draft implements ConversationDraft {
   #isDirty = false;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  /** @param initial Shown unless something is stored, and not stored until it is changed. */
-  constructor(shelf: Promise<DraftShelf>, onChange: () => void, initial?: Writing) {
-    this.#shelf = shelf;
-    this.#onChange = onChange;
+  constructor(options: DraftOptions = {}) {
+    const { initial } = (this.#options = options);
     this.#writing = initial ?? BLANK;
     this.#traced = [{ text: this.text }];
     this.#isOwn = initial !== undefined;
@@ -102,11 +143,11 @@ export class Draft implements ConversationDraft {
     this.set([this.text, text].filter(Boolean).join('\n'), [...this.files, ...files]);
   }
 
-  /** Hands what it holds to `send`, and lets go of just that once `send` gives `true`. */
-  async consume(send: (taken: Taken) => Promise<boolean>): Promise<boolean> {
+  /** Gives what it holds for a send, and goes on showing that. Gives nothing if it is blank. */
+  take(): Taken | undefined {
     const [taken, revision, wasDirty] = [this.#unsent, this.#revision, this.#isDirty];
     const contents = toContents(taken);
-    if (contents.length === 0) return false;
+    if (contents.length === 0) return undefined;
     this.#sending = [...this.#sending, taken];
     this.#traced = markSent(this.#traced, revision);
     this.#revision = createId();
@@ -117,10 +158,7 @@ export class Draft implements ConversationDraft {
       this.#saved = this.#adopted = undefined;
       return saved && !wasDirty ? saved : shelf.put(taken, revision, saved?.name);
     });
-    let isSent = false;
-    try {
-      return (isSent = await send({ contents, revision, source: kept.then((at) => at?.name) }));
-    } finally {
+    const settle = (isSent: boolean) => {
       this.#sending = this.#sending.filter((other) => other !== taken);
       this.#isDirty ||= !isSent;
       this.#traced = (isSent ? removeSent : unmarkSent)(this.#traced, revision);
@@ -130,7 +168,8 @@ export class Draft implements ConversationDraft {
         const record = await kept;
         if (record) await shelf.remove(record);
       });
-    }
+    };
+    return { contents, revision, source: kept.then((record) => record?.name), settle };
   }
 
   /** Writes what is waiting. */
@@ -143,6 +182,12 @@ export class Draft implements ConversationDraft {
   /** Looks at what other tabs have done with it. */
   check(): void {
     if (this.#saved ?? this.#adopted) void this.#step((shelf) => this.#reconcile(shelf));
+  }
+
+  /** As `check`, but a draft that holds nothing also takes up one that another tab has begun. */
+  catchUp(): void {
+    if (this.isBlank && !this.#isOwn) void this.#step((shelf) => this.#load(shelf));
+    else this.check();
   }
 
   get #unsent(): Writing {
@@ -158,7 +203,7 @@ export class Draft implements ConversationDraft {
     this.#writing = writing;
     this.#traced = followEdit(this.#traced, writing.text);
     this.#tracedAdopted = followEdit(this.#tracedAdopted, writing.text);
-    this.#onChange();
+    this.#options.onChange?.();
   }
 
   #change(writing: Writing): void {
@@ -176,11 +221,12 @@ export class Draft implements ConversationDraft {
     this.#show(saved ?? BLANK);
   }
 
-  #step<T>(step: (shelf: DraftShelf) => Promise<T>): Promise<T | undefined> {
-    return this.#steps.add(async () => step(await this.#shelf)).catch(() => undefined);
+  #step<T>(step: (shelf: Shelf) => Promise<T>): Promise<T | undefined> {
+    const { shelf } = this.#options;
+    return this.#steps.add(() => shelf?.then(step)).catch(() => undefined);
   }
 
-  async #load(shelf: DraftShelf): Promise<void> {
+  async #load(shelf: Shelf): Promise<void> {
     const stored = await shelf.find();
     if (!stored) return;
     const { text, files, isSending } = this;
@@ -189,6 +235,7 @@ export class Draft implements ConversationDraft {
       return this.#adopt(stored);
     }
     // The visitor began to type before the stored draft had been read.
+    if (this.#options.isIndivisible) return void (this.#saved = stored);
     this.#saved = this.#adopted = stored;
     this.#tracedAdopted = traceOf(stored);
     const isRetyped = !isSending && stored.text.startsWith(text);
@@ -196,7 +243,7 @@ export class Draft implements ConversationDraft {
     this.#change({ text: isRetyped ? stored.text : joined, files: [...stored.files, ...files] });
   }
 
-  async #save(shelf: DraftShelf): Promise<void> {
+  async #save(shelf: Shelf): Promise<void> {
     if (!this.#isDirty) return;
     const [unsent, saved] = [this.#unsent, this.#saved];
     this.#isDirty = false;
@@ -208,7 +255,7 @@ export class Draft implements ConversationDraft {
     }
   }
 
-  async #reconcile(shelf: DraftShelf): Promise<void> {
+  async #reconcile(shelf: Shelf): Promise<void> {
     const saved = this.#saved;
     // Read first: a record goes in the same write that sends it, so a send is never missed.
     const stored = saved && (await shelf.read(saved.name));

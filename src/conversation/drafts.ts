@@ -1,38 +1,45 @@
+import { workPrefix } from '../agent/work.js';
 import type { Content } from '../model/content.js';
-import { importOnFirstUse } from '../model/on-first-use.js';
+import { Listeners } from '../model/listeners.js';
+import { Queue } from '../model/queue.js';
 import type { NoticeBody } from '../storage/notices.js';
-import { readPresence } from '../storage/presence.js';
-import { RECORDS, USER_RECORDS } from '../storage/records.js';
-import { COMPOSER, DraftShelf, EDITS, toWriting } from './draft-shelf.js';
-import { Draft } from './draft.js';
-import type { PageHost } from './page-host.js';
-import { isHidden } from './page.js';
-import { Queue } from './queue.js';
+import { RECORDS } from '../storage/records.js';
+import { markUnlisted, takeLeft, takeReturned } from './draft-handover.js';
+import { COMPOSER, DraftShelf, EDITS } from './draft-shelf.js';
+import { Draft, toWriting } from './draft.js';
+import { isHidden, onPage } from './page.js';
+import type { Workspace } from './workspace.js';
 
-export const loadHandover = importOnFirstUse(() => import('./draft-handover.js'));
-
-export interface DraftPlace {
-  readonly host: PageHost;
+interface Place {
+  readonly workspace: Workspace;
   readonly threadId: string;
 }
 
-/** All that is unsent in one thread: the composer's draft, and that of each question being edited. */
+/** All that is unsent in one thread: in its composer, its Edit boxes, and the forms that it asks. */
 export class Drafts {
   readonly composer: Draft;
-  readonly #place: Promise<DraftPlace>;
-  readonly #onChange: () => void;
+  readonly #place: Promise<Place>;
+  readonly #inView: AbortSignal;
+  readonly #listeners = new Listeners();
   /** By turn id. */
   readonly #edits = new Map<string, Draft>();
+  /** By turn id, and then by approval id. */
+  readonly #answers = new Map<string, Map<string, Draft>>();
   readonly #handovers = new Queue();
+  #isUnlisted = false;
+  /** Set while the thread is marked as one whose draft no list leads to. */
+  #marking: AbortController | undefined;
   #timesForgotten = 0;
   #timesEdited = 0;
 
-  /** @param place Until it resolves, drafts are only kept in memory. */
-  constructor(place: Promise<DraftPlace>, onChange: () => void) {
+  /** @internal Until `place` resolves, drafts are only kept in memory. */
+  constructor(place: Promise<Place>, inView: AbortSignal) {
     this.#place = place;
-    this.#onChange = onChange;
-    this.composer = new Draft(this.#shelf(COMPOSER), onChange);
+    this.#inView = inView;
+    const onChange = () => (this.#markIfUnlisted(), this.#listeners.tell());
+    this.composer = new Draft({ shelf: this.#shelf(COMPOSER), onChange });
     this.#restoreEdits().catch(ignore);
+    inView.addEventListener('abort', () => void this.flush());
   }
 
   /** Rises when the user is removed from the device, so that a field can drop its undo history. */
@@ -44,6 +51,9 @@ export class Drafts {
   get timesEdited(): number {
     return this.#timesEdited;
   }
+
+  /** Calls back after each change of any draft. Returns the function that stops it. */
+  readonly subscribe = this.#listeners.add;
 
   /** The draft of a question that is being edited. */
   editOf(turnId: string): Draft | undefined {
@@ -63,88 +73,125 @@ export class Drafts {
     this.#onEdit();
   }
 
-  /** Call with each notice that concerns the thread, or every thread of the user. */
+  /**
+   * What is being entered in answer to a request: a form's entries, or a reason. It goes with the
+   * rest of its turn's work once the next turn opens.
+   */
+  answerOf(turnId: string, approvalId: string): Draft {
+    const ofTurn = this.#answers.get(turnId) ?? new Map<string, Draft>();
+    const shelf = () =>
+      this.#shelf(`${workPrefix(turnId)}entered/${encodeURIComponent(approvalId)}/`);
+    const draft =
+      ofTurn.get(approvalId) ??
+      new Draft({ shelf: shelf(), onChange: this.#listeners.tell, isIndivisible: true });
+    this.#answers.set(turnId, ofTurn.set(approvalId, draft));
+    return draft;
+  }
+
+  /** Writes what is waiting. */
+  async flush(): Promise<void> {
+    await Promise.all([...this.#messages, ...this.#entries].map((draft) => draft.flush()));
+  }
+
+  /** @internal Call with what each reading of the thread has shown. */
+  follow({ isUnlisted, askingIds }: { isUnlisted: boolean; askingIds: readonly unknown[] }): void {
+    this.#isUnlisted = isUnlisted;
+    this.#markIfUnlisted();
+    // A settled answer would otherwise be stored again, once it found that its record had gone.
+    for (const turnId of this.#answers.keys()) {
+      if (!askingIds.includes(turnId)) this.#answers.delete(turnId);
+    }
+  }
+
+  /** @internal Call with each notice that concerns the thread, or every thread of the user. */
   hear(notice: NoticeBody): void {
     if (notice.type === 'user-removed') this.#forget();
     if (notice.type !== 'changed') return;
     const mayConcern = notice.records?.some((name) => name.startsWith(RECORDS.unsent)) ?? true;
-    if (mayConcern) for (const draft of this.#all) draft.check();
+    if (mayConcern) for (const draft of this.#messages) draft.check();
+    const isEntered = notice.records?.some((name) => name.includes('/entered/'));
+    if (isEntered) for (const draft of this.#entries) draft.catchUp();
   }
 
-  /** For a page that has heard nothing for a while, as when it was frozen. */
+  /** @internal For a page that has heard nothing for a while, as when it was frozen. */
   async catchUp(): Promise<void> {
-    const { workspace, options } = (await this.#place).host;
-    const presence = await readPresence(workspace.site, options.userId, options.agentId);
-    if (presence.isForgotten && !presence.isPresent) this.#forget();
-    else for (const draft of this.#all) draft.check();
+    const { workspace } = await this.#place;
+    const { isForgotten, isPresent } = await workspace.readPresence();
+    if (isForgotten && !isPresent) {
+      this.#forget();
+      return workspace.site.fallback?.drop(workspace.userId);
+    }
+    for (const draft of this.#messages) draft.check();
+    this.#markIfUnlisted();
   }
 
-  async flush(): Promise<void> {
-    await Promise.all(this.#all.map((draft) => draft.flush()));
-  }
-
-  /** Takes what was written here in a thread that another device has deleted. Says if there was any. */
+  /** @internal Takes what was written in a thread that another device has deleted. Says if it did. */
   takeReturned(): Promise<boolean> {
-    return this.#handovers.add(async () => {
-      const place = await this.#place;
-      const { workspace, options } = place.host;
-      // The tab that the visitor is looking at gets it.
-      if (isHidden()) return false;
-      const query = { threadId: USER_RECORDS, prefix: RECORDS.returned };
-      const parcels = await workspace.site.backend.readRecords(options.userId, query);
-      return parcels.length > 0 && (await loadHandover()).takeReturned(place, this.composer);
-    });
+    // The tab that the visitor is looking at gets it.
+    return this.#handovers.add(
+      async () => !isHidden() && takeReturned((await this.#place).workspace, this.composer),
+    );
   }
 
-  /** A chat with no message is in no list, so the next new chat takes over the draft left in it. */
-  async markLeft(): Promise<void> {
-    const { host, threadId } = await this.#place;
-    await host.storeOf('').putRecord(leftPrefix(host) + threadId, {}, { local: true });
+  /** @internal Takes a draft that was left in a new chat, other than in the one just left for this. */
+  async takeLeft(exceptId: string | undefined): Promise<void> {
+    const { workspace, threadId } = await this.#place;
+    await takeLeft(workspace, [exceptId, threadId], this.composer, this.#inView);
   }
 
-  /** @param exceptId The thread that was left just now, for this one. */
-  async takeLeft(exceptId: string | undefined, signal: AbortSignal): Promise<void> {
-    const [place, { takeLeft }] = await Promise.all([this.#place, loadHandover()]);
-    await takeLeft(place, leftPrefix(place.host), exceptId, this.composer, signal);
-  }
-
-  get #all(): Draft[] {
+  get #messages(): Draft[] {
     return [this.composer, ...this.#edits.values()];
+  }
+
+  get #entries(): Draft[] {
+    return [...this.#answers.values()].flatMap((ofTurn) => [...ofTurn.values()]);
   }
 
   readonly #onEdit = (): void => {
     this.#timesEdited++;
-    this.#onChange();
+    this.#listeners.tell();
   };
+
+  #markIfUnlisted(): void {
+    if (!this.#isUnlisted) this.#marking?.abort();
+    if (!this.#isUnlisted || this.composer.isBlank || this.#marking?.signal.aborted === false)
+      return;
+    const marking = (this.#marking = new AbortController());
+    const signal = AbortSignal.any([marking.signal, this.#inView]);
+    // A lock that is held keeps a page out of the back/forward cache.
+    onPage(['pagehide'], () => marking.abort(), signal);
+    this.#place
+      .then(({ workspace, threadId }) => markUnlisted(workspace, threadId, signal))
+      .catch(() => marking.abort());
+  }
 
   #forget(): void {
     this.#timesForgotten++;
-    for (const draft of this.#all) draft.set('', []);
+    this.#marking?.abort();
+    for (const draft of [...this.#messages, ...this.#entries]) draft.set('', []);
     this.#edits.clear();
     this.#onEdit();
   }
 
   async #shelf(prefix: string): Promise<DraftShelf> {
-    const { host, threadId } = await this.#place;
-    return new DraftShelf(host, threadId, prefix);
+    const { workspace, threadId } = await this.#place;
+    return new DraftShelf(workspace, threadId, prefix);
   }
 
   #addEdit(turnId: string, question?: readonly Content[]): void {
     const shelf = this.#shelf(`${EDITS}${encodeURIComponent(turnId)}/`);
-    this.#edits.set(turnId, new Draft(shelf, this.#onEdit, question && toWriting(question)));
+    const initial = question && toWriting(question);
+    this.#edits.set(turnId, new Draft({ shelf, onChange: this.#onEdit, initial }));
   }
 
   async #restoreEdits(): Promise<void> {
-    const { host, threadId } = await this.#place;
-    for (const name of (await host.storeOf(threadId).readRecords(EDITS)).keys()) {
+    const { workspace, threadId } = await this.#place;
+    for (const name of (await workspace.storeOf(threadId).readRecords(EDITS)).keys()) {
       const turnId = decodeURIComponent(name.slice(0, name.indexOf('/')));
       if (!this.#edits.has(turnId)) this.#addEdit(turnId);
     }
   }
 }
-
-/** The agent's id is quoted, so that it is no prefix of another's. */
-const leftPrefix = ({ options }: PageHost) => RECORDS.left + JSON.stringify(options.agentId);
 
 // A thread that cannot be read says so where it is shown.
 const ignore = () => undefined;

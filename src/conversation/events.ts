@@ -10,8 +10,7 @@ import type {
 } from '../model/message.js';
 import type { Turn } from '../model/turn.js';
 import type { SyncState } from '../remote/sync.js';
-import type { Feedback } from './conversation.js';
-import type { Embedder } from './options.js';
+import type { Feedback } from './types.js';
 
 interface EventDetail {
   readonly threadId: string;
@@ -87,12 +86,15 @@ export interface EventDetails {
   'thread-change': ThreadChangeDetail;
 }
 
+/** Raises an event for the host. Gives `false` if a listener cancelled it. */
+export type Emit = <K extends keyof EventDetails>(name: K, detail: EventDetails[K]) => boolean;
+
 /** Raises the events for the end of a turn. */
-export function announceEnd(embedder: Embedder, threadId: string, turn: Turn): void {
+export function announceEnd(emit: Emit, threadId: string, turn: Turn): void {
   const { id: turnId, finishReason = 'stop', usage, output } = turn;
   if (turn.error) {
     const error = new ThreadkeepError(turn.error.code, turn.error.detail);
-    embedder.emit('error', { threadId, turnId, error });
+    emit('error', { threadId, turnId, error });
   }
-  embedder.emit('turn-end', { threadId, turnId, finishReason, usage, messages: output });
+  emit('turn-end', { threadId, turnId, finishReason, usage, messages: output });
 }

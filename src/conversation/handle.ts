@@ -1,6 +1,23 @@
-import type { ConversationOwner } from './conversation-owner.js';
-import type { Conversation, ConversationDraft } from './conversation.js';
+import type { IChatThreadRepository } from '../model/repository.js';
+import type { Addition } from './additions.js';
 import { RESTORING } from './present.js';
+import type { Session } from './session.js';
+import type { Conversation, ConversationDraft } from './types.js';
+
+/** The thread in view, and the way to the user's others. */
+export interface Chat extends Conversation {
+  /** Where threads are kept. By default, IndexedDB under the policies of the options. */
+  readonly repository: IChatThreadRepository;
+  /**
+   * Switches to a thread, which a reload then comes back to. A reply under way goes on. Rejects as
+   * `invalid` while the options name a thread: change `threadId` instead.
+   */
+  openThread(threadId: string): Promise<void>;
+  /** As `openThread`, for a new thread with no messages. */
+  newThread(): Promise<void>;
+  /** Adds to the chat's own settings, until the function that it returns is called. */
+  use(addition: Addition): () => void;
+}
 
 const COMMANDS = [
   'send',
@@ -28,33 +45,39 @@ type Command = (typeof COMMANDS)[number];
 type Method = (...given: never[]) => Promise<unknown>;
 
 /**
- * A `Conversation` that stands for whichever thread its owner has open, so that a host can keep it
- * through a change of thread or user. Its methods need no `this`.
+ * A `Conversation` that stands for whichever thread a session has in view, so that a host can keep
+ * it through a change of thread or user. Its methods need no `this`.
  */
-export function handleOf(owner: ConversationOwner): Conversation {
+export function handleOf(session: Session): Chat {
   const draft: ConversationDraft = {
     get text() {
-      return owner.conversation?.draft.text ?? '';
+      return session.conversation?.draft.text ?? '';
     },
     get files() {
-      return owner.conversation?.draft.files ?? NO_FILES;
+      return session.conversation?.draft.files ?? NO_FILES;
     },
-    set: (text, files) => owner.require().draft.set(text, files),
+    set: (text, files) => session.require().draft.set(text, files),
   };
   const forward = (name: Command) => [
     name,
-    async (...given: never[]) => (owner.require()[name] as Method)(...given),
+    async (...given: never[]) => (session.require()[name] as Method)(...given),
   ];
   return {
     get state() {
-      return owner.conversation?.state ?? RESTORING;
+      return session.conversation?.state ?? RESTORING;
     },
     get threadId() {
-      return owner.threadId;
+      return session.threadId;
+    },
+    get repository() {
+      return session.repository;
     },
     draft,
-    subscribe: (listener) => owner.subscribe(listener),
-    appendMessages: (messages, options) => owner.appendMessages(messages, options?.threadId),
+    subscribe: (listener) => session.subscribe(listener),
+    appendMessages: (messages, options) => session.appendMessages(messages, options),
+    openThread: (threadId) => session.openThread(threadId),
+    newThread: () => session.newThread(),
+    use: (addition) => session.use(addition),
     ...(Object.fromEntries(COMMANDS.map(forward)) as Pick<Conversation, Command>),
   };
 }

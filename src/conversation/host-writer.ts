@@ -1,14 +1,24 @@
 import type { WrittenTurn } from '../agent/written-turn.js';
 import { ThreadkeepError } from '../model/errors.js';
 import type { ChatMessage, ChatResponseUpdate } from '../model/message.js';
-import type { ConversationStore } from './conversation-store.js';
+import { Queue } from '../model/queue.js';
 import { checkedMessages, checkedUpdates } from './host-input.js';
 
+/** What a thread offers to a host that writes a reply in it. */
+export interface Writable {
+  /** Opens a turn, in its place among the thread's commands. */
+  open(message: ChatMessage): Promise<WrittenTurn>;
+  /** Makes later commands wait until the turn has ended and is shown. */
+  finish(ending: Promise<void>): Promise<void>;
+}
+
 interface Written {
-  readonly store: ConversationStore;
+  readonly thread: Writable;
   readonly messageId: string | undefined;
-  /** Calls on the turn wait for this, and so keep their order. */
-  readonly opening: Promise<WrittenTurn>;
+  /** The opening, and then each call on the turn, in order. */
+  readonly calls: Queue;
+  /** Missing until it has opened, and for good if that failed. */
+  turn?: WrittenTurn;
 }
 
 /**
@@ -19,32 +29,33 @@ interface Written {
 export class HostWriter {
   /** The turn that the host has asked to open, and has not completed. */
   #current: Written | undefined;
-  #opened: { readonly of: Written; readonly turn: WrittenTurn } | undefined;
+  #opening: Promise<unknown> | undefined;
   #lastMessageId: string | undefined;
 
   /** Resolves once the host's unfinished turn in a thread has opened. Missing if it has none. */
-  openingIn(store: ConversationStore): Promise<unknown> | undefined {
-    const written = this.#unfinished;
-    return written?.store === store ? written.opening.catch(ignore) : undefined;
+  openingIn(thread: Writable): Promise<unknown> | undefined {
+    return this.#unfinished?.thread === thread ? this.#opening?.catch(ignore) : undefined;
   }
 
   hasOpened(message: ChatMessage): boolean {
     return this.#lastMessageId === message.id;
   }
 
-  async open(store: ConversationStore, given: ChatMessage): Promise<void> {
+  async open(thread: Writable, given: ChatMessage): Promise<void> {
     const [message = given] = checkedMessages([given]);
     const before = this.#unfinished;
     // An input on its own has already opened the turn for the message that it announced.
-    if (before && before.messageId === message.id) return void (await before.opening);
-    if (before?.store === store) throw new ThreadkeepError('busy');
+    if (before && before.messageId === message.id) return void (await this.#opening);
+    if (before?.thread === thread) throw new ThreadkeepError('busy');
     // `appendUpdate` names no thread, so only one turn can be open here.
-    before?.opening.then((turn) => turn.end('interrupted')).catch(ignore);
-    const written = { store, messageId: message.id, opening: store.openForHost(message) };
+    before?.calls.add(() => before.turn?.end('interrupted')).catch(ignore);
+    const written: Written = { thread, messageId: message.id, calls: new Queue() };
+    const opening = thread.open(message);
     this.#current = written;
     this.#lastMessageId = message.id;
+    this.#opening = written.calls.add(async () => (written.turn = await opening));
     try {
-      this.#opened = { of: written, turn: await written.opening };
+      await this.#opening;
     } catch (error) {
       if (this.#current === written) this.#current = undefined;
       throw error;
@@ -55,22 +66,21 @@ export class HostWriter {
     const written = this.#current;
     if (!written) throw new ThreadkeepError('no-open-turn');
     const updates = checkedUpdates(given);
-    const turn = await written.opening.catch(ignore);
-    if (!turn) throw new ThreadkeepError('no-open-turn');
-    for (const update of updates) turn.append(update);
+    await written.calls.add(() => {
+      if (!written.turn) throw new ThreadkeepError('no-open-turn');
+      for (const update of updates) written.turn.append(update);
+    });
   }
 
   async complete(): Promise<void> {
     const written = this.#current;
     this.#current = undefined;
-    // It passes through as many promises as `append`, so that it cannot overtake one.
-    await written?.store.finishForHost(written.opening.catch(ignore).then((turn) => turn?.end()));
+    await written?.thread.finish(written.calls.add(() => written.turn?.end()));
   }
 
   /** Stop ends a turn without the host. */
   get #unfinished(): Written | undefined {
-    const isStopped = this.#opened?.of === this.#current && !this.#opened?.turn.isOpen;
-    return isStopped ? undefined : this.#current;
+    return this.#current?.turn?.isOpen === false ? undefined : this.#current;
   }
 }
 

@@ -1,271 +1,250 @@
-import { isBlank, unansweredIn } from '../agent/snapshot.js';
-import { ThreadkeepError, toErrorInfo, toThreadkeepError } from '../model/errors.js';
-import type { IConversationThread } from '../model/thread.js';
-import { later, SPARE_PARTS_MS } from '../model/timers.js';
+import { isBlank, openWorkOf } from '../agent/snapshot.js';
+import { hasCode, ThreadkeepError, toErrorInfo, toThreadkeepError } from '../model/errors.js';
 import type { Turn } from '../model/turn.js';
+import { moveToMemory } from '../storage/move-to-memory.js';
 import { RECORDS } from '../storage/records.js';
 import { toUpdates } from '../transcript/updates.js';
-import type { ThreadFollower } from './backend/thread-follower.js';
-import type { ConversationState } from './conversation.js';
-import { CurrentThread } from './current-thread.js';
+import { Announcer } from './announcer.js';
+import { CurrentThread, type ThreadChoice } from './current-thread.js';
 import type { Drafts } from './drafts.js';
 import { announceEnd } from './events.js';
-import type { Embedder } from './options.js';
-import type { PageHost, PageNotice } from './page-host.js';
-import { ThreadViewer } from './thread-viewer.js';
-import { loadQuestions } from './turn-launcher.js';
-import { TurnOpener } from './turn-opener.js';
-import type { View } from './view.js';
-
-/** Which thread to open. */
-export interface ThreadChoice {
-  /** The agent's current thread when left out. */
-  readonly threadId?: string | undefined;
-  /** The host named it, so it does not become the agent's current thread. */
-  readonly isFixed?: boolean;
-  /** It is a new chat. `after` is the thread that was in view before. */
-  readonly newChat?: { readonly after: string } | undefined;
-}
-
-export async function resolveChoice(host: PageHost, { threadId, isFixed }: ThreadChoice) {
-  const current = new CurrentThread(host);
-  if (threadId && !isFixed) void current.set(threadId);
-  return threadId ?? current.resolve();
-}
+import type { View } from './facts.js';
+import { Offers } from './opening.js';
+import type { LinkNotice, OwnerLink } from './owner-link.js';
+import { Pulls } from './pulls.js';
+import type { ConversationState } from './types.js';
+import { Viewer } from './viewer.js';
+import type { Workspace } from './workspace.js';
 
 interface Parts {
-  readonly host: PageHost;
+  readonly link: OwnerLink;
   readonly threadId: string;
   readonly choice: ThreadChoice;
-  readonly embedder: Embedder;
   readonly drafts: Drafts;
   /** Aborts when the thread leaves the view. */
   readonly signal: AbortSignal;
   readonly onState: (state: ConversationState) => void;
 }
 
-/** Passes what a host hears of the thread in view to its viewer and drafts, and raises its events. */
+/** Restores the thread in view, and passes what is heard of it to its viewer and its drafts. */
 export class OpenThread {
-  readonly host: PageHost;
-  readonly embedder: Embedder;
-  readonly viewer: ThreadViewer;
-  readonly opener: TurnOpener;
+  readonly link: OwnerLink;
+  readonly workspace: Workspace;
+  readonly drafts: Drafts;
+  readonly signal: AbortSignal;
+  readonly viewer: Viewer;
+  readonly pulls: Pulls;
+  readonly offers = new Offers();
   readonly #parts: Parts;
   readonly #current: CurrentThread | undefined;
-  #follower: ThreadFollower | undefined;
-  #isReady = false;
-  #askedIn: string | undefined;
+  readonly #announcer: Announcer;
+  #isRestored = false;
 
   constructor(parts: Parts) {
-    const { host, threadId, choice, embedder, signal } = parts;
+    const { link, threadId, choice, drafts, signal } = parts;
     this.#parts = parts;
-    this.host = host;
-    this.embedder = embedder;
-    this.#current = choice.isFixed ? undefined : new CurrentThread(host);
-    this.viewer = new ThreadViewer(host, threadId, (view, before) => this.#onChange(view, before));
-    this.opener = new TurnOpener(host, threadId, this.viewer, embedder);
-    if (signal.aborted) {
-      this.viewer.close();
-      return;
-    }
-    const unsubscribe = host.subscribe((notice) => this.#hear(notice));
-    signal.addEventListener('abort', () => (unsubscribe(), this.#leave()));
+    this.link = link;
+    this.workspace = link.workspace;
+    this.drafts = drafts;
+    this.signal = signal;
+    this.#current = choice.isFixed ? undefined : new CurrentThread(link.workspace);
+    this.#announcer = new Announcer(link.workspace, threadId);
+    const viewer = new Viewer(link, threadId, (view, before) => this.#onChange(view, before));
+    this.viewer = viewer;
+    // An id that this browser made, for a new chat or as the agent's first thread, is known nowhere else.
+    const isGiven = choice.threadId !== undefined && !choice.newChat;
+    const isNamed = () => isGiven && (choice.isFixed === true || !viewer.view.snapshot?.row);
+    const onError = (error: unknown) => this.raise(error);
+    this.pulls = new Pulls({ link, threadId, viewer, isNamed, signal, onError });
+    link.subscribe((notice) => this.#hear(notice), signal);
+    link.runners.watch(threadId, signal);
+    if (signal.aborted) viewer.close();
+    signal.addEventListener('abort', () => viewer.close());
   }
 
   get threadId(): string {
-    return this.host.idOf(this.#parts.threadId);
+    return this.workspace.idOf(this.#parts.threadId);
   }
 
-  /** Missing unless the agent has a backend to follow. */
-  get follower(): ThreadFollower | undefined {
-    return this.#follower;
+  get store() {
+    return this.workspace.storeOf(this.threadId);
   }
 
   async restore(): Promise<void> {
-    const { host, threadId, viewer } = this;
-    const { embedder, drafts, choice, signal } = this.#parts;
+    const { workspace, threadId, viewer, drafts, signal } = this;
     this.#setUp();
-    const pulled = this.#follow();
-    const [isRead] = await Promise.all([
-      viewer.refresh().then(() => true, ignore),
-      host.launcher.ready,
-    ]);
-    // What is cached shows at once. With nothing, an empty chat would not be true.
-    if (!viewer.view.snapshot?.anchor) await pulled;
-    this.#isReady = true;
+    const chosen = this.link.owner();
+    const pulled = viewer.before(() => this.pulls.newest());
+    // A pull meets the same failure, and shows it.
+    await Promise.allSettled([chosen, viewer.settled()]);
+    // What is stored shows at once. With nothing, an empty chat might not be true.
+    if (!viewer.view.snapshot?.anchor || !this.link.chosen) await pulled;
+    this.#isRestored = true;
     this.#setUp();
-    if (!isRead || signal.aborted) return;
-    const { leaf, turns = [] } = viewer.view.snapshot ?? {};
-    const isWhole = embedder.agent().answeredByHost;
-    const restored = isWhole ? await this.#branchTo(leaf) : turns.map(({ turn }) => turn);
-    embedder.emit('restore', { threadId, turnId: leaf?.id, updates: restored.flatMap(toUpdates) });
-    later(SPARE_PARTS_MS, () => host.launcher.preloadSpare());
+    const { snapshot, unreadable } = viewer.view;
+    if (!snapshot || unreadable || signal.aborted) return;
+    const { writesReplies, emit } = workspace.host;
+    const turns = writesReplies ? await this.readBranch() : snapshot.turns.map(({ turn }) => turn);
+    emit('restore', { threadId, turnId: snapshot.leaf?.id, updates: turns.flatMap(toUpdates) });
     void this.resume();
     this.#takeReturned();
-    if (choice.newChat) drafts.takeLeft(choice.newChat.after, signal).catch(ignore);
+    const { newChat } = this.#parts.choice;
+    if (newChat) drafts.takeLeft(newChat.after).catch(ignore);
   }
 
   /** Has the runner take up what is left to do on the branch in view. */
   async resume({ isAsked = false } = {}): Promise<void> {
-    const { host, threadId, viewer } = this;
-    if (isAsked) await host.markPresent('acted');
-    if (isAsked && viewer.view.stale) void (this.#follower?.refresh() ?? this.#follow());
-    viewer.dispatch({ type: 'resumed' });
-    await host.execute({ type: 'resume', threadId, anchor: viewer.view.snapshot?.anchor });
-  }
-
-  reconsider(): void {
-    if (!this.#isReady) return;
-    void this.host.launcher.preload();
-    void this.#follow();
-    const before = this.viewer.view.state.status;
-    this.#setUp();
-    // A tool that was waited for has come.
-    if (before !== this.viewer.view.state.status) void this.resume();
+    const { link, threadId, viewer } = this;
+    if (isAsked) await this.workspace.markPresent('acted');
+    if (isAsked && viewer.view.stale) void this.pulls.newest();
+    viewer.tell({ type: 'resumed' });
+    await link.execute(threadId, { type: 'resume', anchor: viewer.view.snapshot?.anchor });
   }
 
   makeCurrent(): void {
-    if (!this.#parts.signal.aborted) void this.#current?.set(this.threadId);
+    if (!this.signal.aborted) void this.#current?.set(this.threadId);
   }
 
   /** Says why a command was not carried out. */
   refuse(error: unknown): void {
-    this.viewer.dispatch({ type: 'refused', error: toErrorInfo(error) });
+    this.viewer.tell({ type: 'refused', error: toErrorInfo(error) });
     this.raise(error);
   }
 
   raise(cause: unknown): void {
     const [turnId, error] = [this.viewer.view.live.turn?.id, toThreadkeepError(cause)];
-    this.embedder.emit('error', { threadId: this.threadId, turnId, error });
+    this.workspace.host.emit('error', { threadId: this.threadId, turnId, error });
   }
 
   /** Every committed turn of the branch in view. */
   async readBranch(): Promise<Turn[]> {
-    await this.viewer.refresh();
-    return this.#branchTo(this.viewer.view.snapshot?.leaf);
+    const { snapshot, unreadable } = this.viewer.view;
+    if (unreadable) throw new ThreadkeepError(unreadable.code, unreadable.detail);
+    const leaf = snapshot?.leaf;
+    return leaf ? [...(await this.store.readAncestors(leaf)), leaf] : [];
   }
 
-  /** The host's own thread, if there is one, once it has been told everything so far. */
-  async ownThread(): Promise<IConversationThread | undefined> {
-    const { hostThread } = this.host.workspace;
-    await hostThread?.settled();
-    return hostThread?.thread;
-  }
-
-  async #follow(): Promise<void> {
-    const { choice, signal } = this.#parts;
-    try {
-      const backend = await this.host.backend;
-      await (this.#follower ??= backend?.follow(this, choice, signal))?.ready;
-    } catch (error) {
-      this.viewer.dispatch({ type: 'pulled', error: toErrorInfo(error) });
-    }
-  }
-
-  async #branchTo(leaf: Turn | undefined): Promise<Turn[]> {
-    return leaf ? [...(await this.host.storeOf(this.threadId).readAncestors(leaf)), leaf] : [];
+  /**
+   * Leaves a disk that has failed behind, with any turn that it holds open, so that the chat goes
+   * on. Throws any other error again.
+   *
+   * @param refused A turn that has ended, and that the disk did not take.
+   */
+  async goOnInMemory(cause: unknown, refused?: Turn): Promise<void> {
+    const { workspace, threadId, viewer } = this;
+    const isDisks = refused !== undefined || hasCode(cause, 'storage', 'storage-full');
+    if (!isDisks || !workspace.site.fallback || workspace.isInMemory(threadId)) throw cause;
+    const { snapshot, live } = viewer.view;
+    const shown = snapshot?.turns.map(({ turn }) => turn) ?? [];
+    if (live.turn) shown.push({ finishReason: 'interrupted', ...live.turn });
+    await moveToMemory(this.store, workspace.agentId, toErrorInfo(cause), { shown, refused });
+    this.#setUp();
+    workspace.host.emit('error', { threadId, turnId: undefined, error: toThreadkeepError(cause) });
+    await viewer.settled();
   }
 
   #setUp(): void {
-    const setup = this.host.setupOf(this.threadId);
-    const mode = this.#isReady ? setup.mode : undefined;
-    this.viewer.dispatch({ type: 'set-up', setup: { ...setup, mode } });
+    const { link, workspace, threadId, viewer } = this;
+    const { settings, site, storage, host } = workspace;
+    const owner = link.chosen;
+    const hasAgent = Boolean(settings.endpoint ?? settings.client ?? settings.runs);
+    const before = viewer.view.state.status;
+    viewer.tell({
+      type: 'set-up',
+      setup: {
+        isRestored: this.#isRestored,
+        mode: owner?.modeOf(threadId),
+        canBranch: owner?.can('branch'),
+        canQueue: owner?.can('queue') && hasAgent && !host.writesReplies,
+        toolNames: settings.tools?.map(({ name }) => name),
+        encrypts: storage.codec.encrypts,
+        typing: settings.typing,
+        isHeld: link.runners.isHeld,
+        inMemoryFor: site.fallback?.causeOf(this.store.ref),
+      },
+    });
+    // A tool that was waited for has come.
+    if (before === 'awaiting-input' && viewer.view.state.status === 'streaming') void this.resume();
   }
 
-  #hear(notice: PageNotice): void {
-    const { threadId, viewer, opener } = this;
+  #hear(notice: LinkNotice): void {
+    const { threadId, viewer, drafts } = this;
     if (notice.type === 'changed' && notice.records?.includes(RECORDS.returned))
       this.#takeReturned();
-    if (this.host.idOf(notice.threadId ?? threadId) !== threadId) return;
+    if (this.workspace.idOf(notice.threadId ?? threadId) !== threadId) return;
     switch (notice.type) {
-      case 'moved':
-        this.makeCurrent();
-        return viewer.hear({ type: 'changed' });
+      case 'sync':
+        return;
       case 'set-up':
         return this.#setUp();
       case 'woken':
         return this.#wake();
-      case 'fault': {
-        const error = new ThreadkeepError(notice.error.code, notice.error.detail);
-        const fail = () => {
-          if (viewer.view.fault?.code !== error.code) this.raise(error);
-          viewer.dispatch({ type: 'faulted', error: notice.error });
-        };
-        // A dead run's turn that cannot be committed would keep the thread busy for good.
-        return viewer.view.live.turn ? void opener.abandonStorage(error).catch(fail) : fail();
-      }
-      default:
-        viewer.hear(notice);
-        this.#parts.drafts.hear(notice);
-        if (notice.type === 'updates') {
-          for (const { transient } of notice.updates)
-            if (transient)
-              this.embedder.emit('data', { ...transient, threadId, turnId: notice.turnId });
-        }
-        if (notice.type === 'ended') void this.#onEnded(notice);
+      case 'fault':
+        if (notice.threadId)
+          void this.#onFault(new ThreadkeepError(notice.error.code, notice.error.detail));
+        return;
     }
+    viewer.hear(notice);
+    drafts.hear(notice);
+    this.#announcer.hear(notice);
+    if (notice.type === 'moved') this.makeCurrent();
+    if (notice.type === 'ended') void this.#onEnded(notice);
+    if (notice.type === 'present' && viewer.view.stale?.code === 'other-user')
+      void this.pulls.newest();
   }
 
-  async #onEnded({ turn, unsaved }: Extract<PageNotice, { type: 'ended' }>): Promise<void> {
-    const { threadId, viewer, opener } = this;
-    await (unsaved ? opener.spill(unsaved, turn) : viewer.refresh()).catch(ignore);
-    if (unsaved) void this.resume();
-    // A worker that went silent has given way to the page.
-    if (this.host.setupOf(threadId).mode !== viewer.view.setup.mode) this.#setUp();
-    if (turn.finishReason === 'stopped') opener.abort(turn.id);
-    announceEnd(this.embedder, threadId, turn);
+  async #onFault(error: ThreadkeepError): Promise<void> {
+    const { viewer } = this;
+    // A dead run's turn that cannot be committed would keep the thread busy for good.
+    if (viewer.view.live.turn && (await this.goOnInMemory(error).then(() => true, ignore))) return;
+    if (viewer.view.fault?.code !== error.code) this.raise(error);
+    viewer.tell({ type: 'faulted', error: toErrorInfo(error) });
+  }
+
+  async #onEnded({ turn, unsaved }: Extract<LinkNotice, { type: 'ended' }>): Promise<void> {
+    if (unsaved) {
+      await this.goOnInMemory(new ThreadkeepError(unsaved.code, unsaved.detail), turn).catch(
+        ignore,
+      );
+      void this.resume();
+    }
+    await this.viewer.settled();
+    // A worker that went silent may have given way to the page.
+    this.#setUp();
+    if (turn.finishReason === 'stopped') this.offers.abort(turn.id);
+    announceEnd(this.workspace.host.emit, this.threadId, turn);
+    await this.pulls.newest();
   }
 
   #wake(): void {
+    this.viewer.tell({ type: 'woken' });
     this.#setUp();
-    this.viewer.dispatch({ type: 'woken' });
-    this.viewer.dispatch({ type: 'resumed' });
-    this.viewer.refresh().catch(ignore);
-    this.#parts.drafts.catchUp().catch(ignore);
+    void this.pulls.newest();
+    this.drafts.catchUp().catch(ignore);
     this.#takeReturned();
   }
 
   #takeReturned(): void {
-    this.#parts.drafts.takeReturned().then((hasTaken) => {
-      if (hasTaken) this.viewer.dispatch({ type: 'lost' });
+    this.drafts.takeReturned().then((hasTaken) => {
+      if (hasTaken) this.viewer.tell({ type: 'lost' });
     }, ignore);
   }
 
   #onChange(view: View, before: View): void {
-    const { unreadable, snapshot } = view;
+    const { snapshot } = view;
+    const { choice, onState } = this.#parts;
     const isLive = (row = snapshot?.row) => row !== undefined && !row.buried;
     if (before.snapshot?.row && isLive(before.snapshot.row) && !isLive()) this.#current?.forget();
-    this.#parts.onState(view.state);
-    this.#announceRequests(view);
-    const state = view.state.agentState;
-    // The thread before this one may have had a state.
-    if (state !== before.state.agentState || (snapshot && !before.snapshot))
-      this.embedder.emit('state', { threadId: this.threadId, state });
-    if (unreadable && unreadable.code !== before.unreadable?.code) {
-      this.raise(new ThreadkeepError(unreadable.code, unreadable.detail));
-    }
-  }
-
-  /** Once for each turn that comes into view with something to ask, so again after a reload. */
-  #announceRequests({ snapshot, state }: View): void {
-    const turnId = snapshot?.leaf?.id;
-    if (!snapshot || !turnId || state.status !== 'awaiting-input' || turnId === this.#askedIn)
-      return;
-    this.#askedIn = turnId;
-    for (const request of unansweredIn(snapshot)) {
-      const { approvalId, callId = approvalId, responseSchema } = request;
-      // The answer may be given after the network has gone.
-      if (responseSchema) loadQuestions().catch(ignore);
-      this.embedder.emit('input-request', { ...request, callId, turnId, threadId: this.threadId });
-    }
-  }
-
-  #leave(): void {
-    const { choice, drafts } = this.#parts;
-    const { snapshot } = this.viewer.view;
-    this.viewer.close();
-    const isUnlisted = (!snapshot || isBlank(snapshot)) && (choice.newChat || !choice.isFixed);
-    if (isUnlisted && !drafts.composer.isBlank) drafts.markLeft().catch(ignore);
+    onState(view.state);
+    this.#announcer.compare(view, before);
+    if (!snapshot || snapshot === before.snapshot) return;
+    this.drafts.follow({
+      // A host that names a thread comes back to it by itself.
+      isUnlisted: isBlank(snapshot) && Boolean(choice.newChat ?? !choice.isFixed),
+      askingIds: [openWorkOf(snapshot) && snapshot.leaf?.id, view.live.turn?.id],
+    });
+    // A deletion takes the thread out of memory.
+    if (view.setup.inMemoryFor) this.#setUp();
   }
 }
 

@@ -1,4 +1,5 @@
 // The little that the conversation layer needs of a page. In Node there is none of it.
+import { untilAborted } from '../model/abort.js';
 
 export const isOnline = () => globalThis.navigator?.onLine !== false;
 
@@ -14,9 +15,17 @@ export function onPage(types: readonly string[], listener: () => void, signal: A
   for (const type of types) globalThis.addEventListener?.(type, hear, { signal, capture: true });
 }
 
-const LOCAL_URL =
-  /^https?:\/\/(?:(?:127|10|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.|\[::1]|[^/]*\blocal(?:host)?(?![^:/]))/;
+/** Holds a lock of this name until `signal` aborts, where the browser has locks. */
+export function holdLock(name: string, signal: AbortSignal): void {
+  const hold = async () =>
+    navigator.locks.request(name, { mode: 'shared', signal }, () => whenAborted(signal));
+  hold().catch(() => undefined);
+}
 
-/** Whether a URL names the visitor's own machine or network, while this page comes from outside. */
-export const isMoreLocal = (url = '') =>
-  LOCAL_URL.test(url) && !LOCAL_URL.test(globalThis.location?.href ?? url);
+/** The names of the locks that any tab holds. */
+export async function heldLocks(): Promise<(string | undefined)[]> {
+  const query = async () => (await navigator.locks.query()).held?.map(({ name }) => name);
+  return (await query().catch(() => undefined)) ?? [];
+}
+
+const whenAborted = (signal: AbortSignal) => untilAborted(new Promise(() => undefined), signal);

@@ -2,13 +2,16 @@ import type { IRedactionService, Policies } from '../model/policy.js';
 import { deviceProtector } from '../storage/policy/protectors.js';
 import { createRedactor } from '../storage/policy/redaction.js';
 import { policiesFor } from '../storage/repository/policies.js';
-import { CONTEXT, type SiteRepository } from '../storage/repository/site-repository.js';
-import type { WorkspaceOptions } from './options.js';
+import { contextOf } from '../storage/repository/site-repository.js';
+import type { UserSettings } from './settings.js';
+
+export { createCodec } from '../storage/policy/policy-codec.js';
+export { toPortable } from '../storage/policy/portable.js';
 
 /** The policies of a boundary and of its repository together, so that neither is skipped. */
-export async function policiesOf(options: WorkspaceOptions): Promise<Policies> {
-  const { agentId, redact, confidential, redactor, protector, repository } = options;
-  const context = (repository as Partial<SiteRepository> | undefined)?.[CONTEXT]?.();
+export async function policiesOf(settings: UserSettings): Promise<Policies> {
+  const { agentId, redact, confidential, redactor, protector, repository } = settings;
+  const context = contextOf(repository);
   const inherited = context ? await policiesFor(context, agentId) : {};
   const masks = redact?.split(/[\s,]+/).filter(Boolean) ?? [];
   const redactors = [masks.length > 0 && createRedactor({ masks }), redactor, inherited.redactor];

@@ -5,8 +5,8 @@ import type { Work } from '../agent/work.js';
 import type { ErrorInfo } from '../model/errors.js';
 import type { ChatMessage } from '../model/message.js';
 import type { Turn } from '../model/turn.js';
-import type { ConversationState, Status, WorkState } from './conversation.js';
-import type { Facts, View } from './view.js';
+import type { Facts, View } from './facts.js';
+import type { ConversationState, Status, WorkState } from './types.js';
 
 const NONE = new Map<never, never>();
 
@@ -18,12 +18,14 @@ export const RESTORING: ConversationState = {
   queued: [],
   work: { decisions: NONE, answers: NONE, results: NONE, progress: NONE, waiting: new Set() },
   canBranch: false,
+  canQueue: false,
 };
 
 /** The turns shown, the status and the one problem. What is as it was `before` keeps its identity. */
 export function present(facts: Facts, before: View): ConversationState {
   const { snapshot, live, setup, unreadable, refusal, fault, stale, revealed, uploads } = facts;
-  const { mode, canBranch = false, typing } = setup;
+  const { isRestored, canBranch = false, canQueue = false, typing } = setup;
+  const mode = isRestored ? setup.mode : undefined;
   // What was read before storage failed is still true.
   const isStillTrue = unreadable?.code === 'storage' || unreadable?.code === 'newer-format';
   if (!snapshot || (unreadable && !isStillTrue)) {
@@ -39,16 +41,17 @@ export function present(facts: Facts, before: View): ConversationState {
   const blame = fault ?? (refusal?.code === 'busy' ? undefined : refusal);
   const isBlocked = unreadable ?? (!live.turn && (unhindered === 'streaming' ? fault : blame));
   const isPaused = isHeld && unhindered === 'streaming';
-  const status = !mode
+  // With no mode, the owner's code could not be had.
+  const status = !isRestored
     ? 'restoring'
-    : isBlocked
+    : isBlocked || !mode
       ? 'error'
       : isPaused
         ? 'awaiting-input'
         : unhindered;
   const notice: ErrorInfo | undefined = isHeld
     ? { code: 'other-user' }
-    : (setup.spill ?? (facts.isLost ? { code: 'deleted' } : undefined));
+    : (setup.inMemoryFor ?? (facts.isLost ? { code: 'deleted' } : undefined));
   const turns = turnsOf(snapshot, facts);
   const agentState = stateAfter(turnsToEnd(snapshot, facts), snapshot.stateEdits);
   const isSameWork =
@@ -57,7 +60,7 @@ export function present(facts: Facts, before: View): ConversationState {
     status === before.state.status &&
     !live.turn === !before.live.turn;
   return {
-    ...{ status, mode, turns, canBranch, revealed, uploads, typing },
+    ...{ status, mode, turns, canBranch, canQueue, revealed, uploads, typing },
     agentState: isSameJson(agentState, before.state.agentState)
       ? before.state.agentState
       : agentState,

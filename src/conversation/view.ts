@@ -1,48 +1,10 @@
 import type { ThreadSnapshot } from '../agent/snapshot.js';
 import type { ErrorInfo } from '../model/errors.js';
 import type { NoticeBody } from '../storage/notices.js';
-import type { ConversationState, Mode } from './conversation.js';
-import { hearLive, restoreLive, type LiveTurn } from './live-turn.js';
+import { hearLive, restoreLive } from '../transcript/live-turn.js';
+import type { Facts, Setup, View } from './facts.js';
 import { present, RESTORING } from './present.js';
-
-/** What a view has to know of the host that runs its thread. */
-export interface Setup {
-  /** Missing until the host is ready. */
-  readonly mode?: Mode | undefined;
-  readonly toolNames?: readonly string[] | undefined;
-  readonly canBranch?: boolean;
-  readonly encrypts?: boolean;
-  readonly typing?: ConversationState['typing'];
-  /** Another user has the browser's cookies, so work waits for this one to act. */
-  readonly isHeld?: boolean;
-  /** Why the thread has moved to memory, if it has. */
-  readonly spill?: ErrorInfo | undefined;
-}
-
-/** What one tab knows of a thread. */
-export interface Facts {
-  readonly setup: Setup;
-  readonly snapshot?: ThreadSnapshot | undefined;
-  readonly live: LiveTurn;
-  /** By call id. */
-  readonly progress: ReadonlyMap<string, string>;
-  /** Why the thread cannot be read. */
-  readonly unreadable?: ErrorInfo | undefined;
-  /** Why the last command was not carried out. */
-  readonly refusal?: ErrorInfo | undefined;
-  /** Why the runner has given up. */
-  readonly fault?: ErrorInfo | undefined;
-  /** Why the backend's history could not be pulled. */
-  readonly stale?: ErrorInfo | undefined;
-  /** The thread, or one that the visitor wrote in, has gone from under them. */
-  readonly isLost?: boolean;
-  readonly revealed?: ConversationState['revealed'];
-  readonly uploads?: ConversationState['uploads'];
-}
-
-export interface View extends Facts {
-  readonly state: ConversationState;
-}
+import type { ConversationState } from './types.js';
 
 export type ViewEvent =
   /** `heardId` is the open turn that was known when the reading began. */
@@ -55,7 +17,7 @@ export type ViewEvent =
   | { readonly type: 'commanded' }
   /** The runner is about to try again. */
   | { readonly type: 'resumed' }
-  /** Notices may have been missed. */
+  /** Notices may have been missed, and the runner is about to try again. */
   | { readonly type: 'woken' }
   | { readonly type: 'lost' }
   | { readonly type: 'uploading'; readonly uploads: ConversationState['uploads'] }
@@ -89,7 +51,10 @@ function changeFor(view: View, event: ViewEvent): Partial<Facts> | undefined {
     case 'set-up':
       if (JSON.stringify(event.setup) === JSON.stringify(view.setup)) return undefined;
       // The open turn of a thread that has moved to memory has been left behind.
-      return { setup: event.setup, ...(event.setup.spill !== view.setup.spill && { live: {} }) };
+      return {
+        setup: event.setup,
+        ...(event.setup.inMemoryFor !== view.setup.inMemoryFor && { live: {} }),
+      };
     case 'unreadable':
       return { unreadable: event.error };
     case 'refused':
@@ -103,7 +68,7 @@ function changeFor(view: View, event: ViewEvent): Partial<Facts> | undefined {
     case 'resumed':
       return view.fault && { fault: undefined };
     case 'woken':
-      return { live: { turn: view.live.turn } };
+      return { live: { turn: view.live.turn }, fault: undefined };
     case 'lost':
       return { isLost: true };
     case 'uploading':

@@ -1,59 +1,124 @@
-import { hasCode } from '../model/errors.js';
-import type { Policies } from '../model/policy.js';
+import type { GuardedThread } from '../agent/admission.js';
+import type { Tool } from '../model/client.js';
+import { ThreadkeepError } from '../model/errors.js';
+import type { IChatThreadRepository } from '../model/repository.js';
 import type { IThreadRunGuard } from '../model/run-guard.js';
-import { importOnFirstUse } from '../model/on-first-use.js';
-import { IN_VAULT, plainCodec, type Codec } from '../storage/codec.js';
-import { DEFAULT_DATABASE } from '../storage/database.js';
-import type { PortablePolicies } from '../storage/policy/portable.js';
-import { databaseSite, type Site } from '../storage/site.js';
-import type { HostThread } from './host-thread.js';
-import type { WorkspaceOptions } from './options.js';
+import { markPresent, readPresence, type Presence } from '../storage/presence.js';
+import { guardOf } from '../storage/site-guard.js';
+import type { Site } from '../storage/site.js';
+import { ThreadStore } from '../storage/thread-store.js';
+import { Callouts } from './callouts.js';
+import type { Emit } from './events.js';
+import type { OpenedStorage } from './open-storage.js';
+import type { Settings, UserSettings } from './settings.js';
+import { TabMemory } from '../model/tab-memory.js';
 
-const loadCustom = importOnFirstUse(() => import('./custom-workspace.js'));
-const loadCodec = importOnFirstUse(() => import('../storage/policy/policy-codec.js'));
-export const loadMemorySite = importOnFirstUse(() => import('./memory-site.js'));
+/** What the host is to a workspace. */
+export interface WorkspaceHost {
+  /** As they are this instant, so they may already be the next user's. */
+  settings(this: void): Settings;
+  /** Whose page it is this instant. */
+  userId(this: void): string | undefined;
+  repository(this: void): IChatThreadRepository;
+  readonly emit: Emit;
+  /** There is no agent: a sent message opens a turn, and the host writes the reply. */
+  readonly writesReplies?: boolean | undefined;
+}
 
-/** A host's options, resolved to the things that it works with. */
-export interface Workspace {
+/** One user's threads with one agent, as this page reaches them. An owner does its work in one. */
+export class Workspace {
+  readonly userId: string;
+  readonly agentId: string;
   readonly site: Site;
-  readonly codec: Codec;
-  /** A repository's own guard. Otherwise the site's is used. */
-  readonly guard?: IThreadRunGuard | undefined;
-  /** The policies as data for the worker. */
-  readonly portable?: PortablePolicies | undefined;
-  /** Some policy cannot cross to the worker, and policy is never skipped. */
-  readonly staysInPage?: boolean;
-  readonly hostThread?: HostThread;
-}
+  readonly guard: IThreadRunGuard;
+  readonly repository: IChatThreadRepository;
+  readonly callouts = new Callouts();
+  readonly #shown: Site;
+  /** The ids that a backend has given to new threads, by those that they had. */
+  readonly #newIds = new Map<string, string>();
 
-/** A draft or a queued message that was sealed under `redact` still opens once that is removed. */
-const openingOriginals: Codec = {
-  ...plainCodec,
-  async decode(payload, place) {
-    if (!payload.keyId?.startsWith(IN_VAULT)) return plainCodec.decode(payload, place);
-    const { createCodec } = await loadCodec();
-    return createCodec({}).decode(payload, place);
-  },
-};
+  /** @param opened The settings that it was opened with. Those that reopen are read from these. */
+  constructor(
+    readonly opened: UserSettings,
+    readonly storage: OpenedStorage,
+    readonly host: WorkspaceHost,
+  ) {
+    this.userId = opened.userId;
+    this.agentId = opened.agentId;
+    this.site = storage.site;
+    this.guard = storage.guard ?? guardOf(storage.site);
+    this.repository = host.repository();
+    // The copies are out of date in a page that does not follow the server's runs.
+    this.#shown = { ...storage.site, showsCopies: opened.runs === 'server' };
+  }
 
-function isPlain(options: WorkspaceOptions): boolean {
-  const { redact, confidential, redactor, protector, repository, thread } = options;
-  return ![redact, confidential, redactor, protector, repository, thread].some(Boolean);
-}
+  get settings(): Settings {
+    return this.host.settings();
+  }
 
-export async function policiesIn(options: WorkspaceOptions): Promise<Policies> {
-  return isPlain(options) ? {} : (await loadCustom()).policiesOf(options);
-}
+  /** Whether the page is still this user's. */
+  get isCurrent(): boolean {
+    return this.host.userId() === this.userId;
+  }
 
-export async function openWorkspace(options: WorkspaceOptions): Promise<Workspace> {
-  const plain = { site: databaseSite(DEFAULT_DATABASE), codec: openingOriginals };
-  const workspace = isPlain(options) ? plain : await (await loadCustom()).customize(plain, options);
-  try {
-    await workspace.site.backend.readThread({ userId: options.userId, threadId: '' });
-    return workspace;
-  } catch (error) {
-    if (!hasCode(error, 'storage', 'storage-full')) throw error;
-    const { memorySite } = await loadMemorySite();
-    return { site: memorySite, codec: plainCodec };
+  /** The host's functions give the credentials of whoever is its user by the time they return. */
+  checkUser(): void {
+    if (!this.isCurrent) throw new ThreadkeepError('other-user');
+  }
+
+  readPresence(): Promise<Presence> {
+    return readPresence(this.site, this.userId, this.agentId);
+  }
+
+  /** A failure to note this leaves work waiting, which is the safe side. */
+  async markPresent(cause: 'opened' | 'acted'): Promise<void> {
+    if (!this.isCurrent) return;
+    await Promise.allSettled([markPresent(this.site, this.userId, this.agentId, cause)]);
+  }
+
+  /** The id that a thread has now. */
+  idOf(threadId: string): string {
+    return this.#newIds.get(threadId) ?? threadId;
+  }
+
+  noteNewId(threadId: string, newId: string): void {
+    this.#newIds.set(threadId, newId);
+  }
+
+  /** A thread as it is shown. */
+  storeOf(threadId: string): ThreadStore {
+    return this.#store(this.#shown, threadId);
+  }
+
+  /** A thread for whoever is to take its lock, and so must see only this browser's own runs. */
+  threadOf(threadId: string): GuardedThread {
+    return { store: this.#store(this.site, threadId), agentId: this.agentId, guard: this.guard };
+  }
+
+  /** Whether nothing of a thread outlasts the page. */
+  isInMemory(threadId: string): boolean {
+    const { volatile, fallback } = this.site;
+    return Boolean(volatile ?? fallback?.causeOf(this.storeOf(threadId).ref));
+  }
+
+  /** A value of this user's that belongs to this tab. */
+  tabMemory(kind: string, ...parts: string[]): TabMemory {
+    return new TabMemory(kind, this.userId, ...parts);
+  }
+
+  readonly hasTool = (name: string): boolean =>
+    this.settings.tools?.some((tool) => tool.name === name) ?? false;
+
+  /** The page's tool of that name, which runs as one of the `callouts`. */
+  readonly findTool = (name: string): Tool | undefined => {
+    const tool = this.settings.tools?.find((each) => each.name === name);
+    const execute: Tool['execute'] = (input, context) =>
+      this.callouts.make(() => tool?.execute?.(input, context), context.signal);
+    return tool && { ...tool, execute: tool.execute && execute };
+  };
+
+  #store(site: Site, threadId: string): ThreadStore {
+    const ref = { userId: this.userId, threadId: this.idOf(threadId) };
+    return new ThreadStore(site, this.storage.codec, ref);
   }
 }

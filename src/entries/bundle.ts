@@ -3,11 +3,11 @@
 // Several later chunks need this, and it is too small for a request of its own.
 import 'lit/async-directive.js';
 import { importOnFirstUse } from '../model/on-first-use.js';
-import type * as Backends from './backends.js';
+import type * as Backends from '../core/backends.js';
 
 export * from './page.js';
 
-const load = importOnFirstUse(() => import('./backends.js'));
+const load = importOnFirstUse(() => import('../core/backends.js'));
 
 const later =
   <Given extends unknown[], T>(pick: (real: typeof Backends) => (...given: Given) => T) =>

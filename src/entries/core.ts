@@ -1,6 +1,1 @@
-export * from './backends.js';
-export * from './conversation.js';
-export * from './model.js';
-export * from './storage.js';
-export type { Connection } from '../model/client.js';
-export { createHttpClient } from '../protocols/http-client.js';
+export * from '../core.js';

@@ -1,2 +1,2 @@
-export * from './backends.js';
+export * from '../core/backends.js';
 export * from './page.js';

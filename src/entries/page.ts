@@ -1,8 +1,7 @@
 // All of the main entry that the bundle has from the start.
-export * from './model.js';
-export * from './storage.js';
-export * from './conversation.js';
-export type { FeedbackDetail, RestoreDetail, ThreadChangeDetail } from '../conversation/events.js';
+export * from '../core/model.js';
+export * from '../core/storage.js';
+export * from '../core/conversation.js';
 export type { ThreadkeepEvent } from '../elements/shared/events.js';
 
 export * from './agent-boundary.js';

@@ -1,4 +1,3 @@
 'use client';
 
-export { useConversation } from '../hooks/react.js';
-export type { UseConversationResult } from '../hooks/result.js';
+export { useConversation, type UseConversationResult } from '../hooks/react.js';

@@ -1,5 +1,5 @@
 // A service worker cannot use `import()`, so nothing here may reach one.
-export * from './model.js';
+export * from '../core/model.js';
 export type { Extensions } from '../agent/engine.js';
 export type { Connection } from '../model/client.js';
 export { createHttpClient } from '../protocols/http-client.js';

@@ -7,10 +7,13 @@ import {
   useSyncExternalStore,
 } from 'react';
 import type { ConversationOptions } from '../conversation/create-conversation.js';
+import type { Chat } from '../conversation/handle.js';
 import { Binding } from './binding.js';
 import { reopeningGuard } from './reopening-guard.js';
-import type { UseConversationResult } from './result.js';
 import { shownFor } from './snapshot.js';
+
+/** What `useConversation` gives: the thread in view, and the way to the user's others. */
+export type UseConversationResult = Chat;
 
 const readOnServer = () => undefined;
 
@@ -32,7 +35,7 @@ export function useConversation(options: ConversationOptions = {}): UseConversat
   });
   useEffect(() => {
     checkObjects(options);
-    binding.update();
+    binding.session.update();
   });
   // Not a layout effect, which would end whenever Suspense shows a fallback.
   useEffect(() => binding.connect(), [binding]);
@@ -40,7 +43,7 @@ export function useConversation(options: ConversationOptions = {}): UseConversat
   const { commands, setDraft: set } = binding;
   const latest = useSyncExternalStore(commands.subscribe, binding.read, readOnServer);
   const { threadId, state, text, files } = shownFor(options, latest);
-  const repository = options.repository ?? commands.repository;
+  const repository = options.repository ?? binding.session.ownRepository;
   const draft = useMemo(() => ({ text, files, set }), [text, files, set]);
   return useMemo(
     () => ({ ...commands, repository, threadId, state, draft }),

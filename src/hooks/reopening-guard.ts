@@ -1,7 +1,7 @@
 import type { ConversationOptions } from '../conversation/create-conversation.js';
-import { workspaceOptionsOf } from '../conversation/options.js';
+import { withUser } from '../conversation/settings.js';
 import { ThreadkeepError } from '../model/errors.js';
-import { KEPT_OBJECTS } from './changes.js';
+import { KEPT_OBJECTS } from './binding.js';
 
 /** A change that is meant is followed by a render with the same object, so it counts as one. */
 const MAX_CHANGES_IN_A_ROW = 20;
@@ -16,7 +16,7 @@ export function reopeningGuard(): (options: ConversationOptions) => void {
   return (options) => {
     const changed = KEPT_OBJECTS.find((name) => options[name] !== before[name]);
     before = options;
-    changes = changed && workspaceOptionsOf(options) ? changes + 1 : 0;
+    changes = changed && withUser(options) ? changes + 1 : 0;
     if (changes < MAX_CHANGES_IN_A_ROW) return;
     const remedy = 'Create it outside the component, or memoize it.';
     throw new ThreadkeepError('invalid', `\`${changed}\` is new at every render. ${remedy}`);

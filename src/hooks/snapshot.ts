@@ -1,8 +1,13 @@
-import type { Conversation, ConversationState } from '../conversation/conversation.js';
-import { namedThreadId, type ConversationOptions } from '../conversation/create-conversation.js';
 import { RESTORING } from '../conversation/present.js';
+import {
+  isSameKey,
+  keyOf,
+  namedThreadId,
+  type Key,
+  type Settings,
+} from '../conversation/settings.js';
+import type { Conversation, ConversationState } from '../conversation/types.js';
 import type { Content } from '../model/content.js';
-import { isSame, placeOf, type Key } from './changes.js';
 
 /** All that a component shows of a conversation, at one instant. */
 export interface Snapshot {
@@ -16,17 +21,29 @@ export interface Snapshot {
 
 const NO_FILES = [] as const;
 
-export function snapshotOf({ threadId, state, draft }: Conversation, place: Key): Snapshot {
-  return { place, threadId, state, text: draft.text, files: draft.files };
+/** Differs between options that open different conversations. */
+export const placeOf = (options: Settings): Key => [
+  namedThreadId(options),
+  ...keyOf(options, 'reopen'),
+];
+
+/** Gives `before` again if nothing that a component shows has changed. */
+export function snapshotOf(
+  { threadId, state, draft }: Conversation,
+  place: Key,
+  before?: Snapshot,
+) {
+  const snapshot: Snapshot = { place, threadId, state, text: draft.text, files: draft.files };
+  return before && isSameKey(Object.values(snapshot), Object.values(before)) ? before : snapshot;
 }
 
 /**
  * What to show for these options. They run ahead of the conversation for a moment, in which one
  * user's messages must not be drawn under the next one's name.
  */
-export function shownFor(options: ConversationOptions, latest: Snapshot | undefined): Snapshot {
+export function shownFor(options: Settings, latest: Snapshot | undefined): Snapshot {
   const place = placeOf(options);
-  if (latest && isSame(place, latest.place)) return latest;
+  if (latest && isSameKey(place, latest.place)) return latest;
   const threadId = namedThreadId(options) ?? '';
   return { place, threadId, state: RESTORING, text: '', files: NO_FILES };
 }

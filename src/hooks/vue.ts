@@ -11,15 +11,15 @@ import {
   watch,
   type MaybeRefOrGetter,
 } from 'vue';
-import type { ConversationDraft } from '../conversation/conversation.js';
 import type { ConversationOptions } from '../conversation/create-conversation.js';
-import { Binding } from './binding.js';
-import { KEPT_OBJECTS, setupOf } from './changes.js';
-import type { UseConversationResult } from './result.js';
+import type { Chat } from '../conversation/handle.js';
+import { keyOf, namedThreadId } from '../conversation/settings.js';
+import type { ConversationDraft } from '../conversation/types.js';
+import { Binding, KEPT_OBJECTS } from './binding.js';
 import { shownFor, type Snapshot } from './snapshot.js';
 
 /** What `useConversation` gives in Vue, where the draft's `text` can be assigned, as by `v-model`. */
-export interface ReactiveConversation extends UseConversationResult {
+export interface ReactiveConversation extends Chat {
   readonly draft: ConversationDraft & { text: string };
 }
 
@@ -41,8 +41,8 @@ export function useConversation(
     const show = () => (latest.value = binding.read());
     onScopeDispose(binding.commands.subscribe(show));
     watch(
-      () => setupOf(current.value),
-      () => binding.update(),
+      () => [namedThreadId(current.value), ...keyOf(current.value, 'prepare')],
+      () => binding.session.update(),
       { immediate: true },
     );
     onScopeDispose(binding.connect());
@@ -77,7 +77,7 @@ export function useConversation(
       return state.value;
     },
     get repository() {
-      return current.value.repository ?? binding.commands.repository;
+      return binding.session.repository;
     },
   });
 }

@@ -1,6 +1,6 @@
 // Draws the launcher of each closed `<agent-chat>`, and loads the kit only once it is wanted.
 import { DEFAULT_AGENT_ID, DEFAULT_USER_ID } from '../model/thread.js';
-import { TabMemory } from '../conversation/tab-memory.js';
+import { TabMemory } from '../model/tab-memory.js';
 import { answerEarlyCalls, type EarlyChat } from './early-calls.js';
 import { StandIn } from './stand-in.js';
 import { hasWork, watchForWork } from './work.js';

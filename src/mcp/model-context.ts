@@ -1,4 +1,4 @@
-import type { BeforeSend } from '../conversation/options.js';
+import type { BeforeSend } from '../core.js';
 import type { AgentBoundary } from '../elements/agent-boundary/agent-boundary.js';
 import type { ChatRequest } from '../model/client.js';
 import { beforeEachUpdate } from './attach.js';

@@ -78,6 +78,9 @@ export interface ChatRequest {
   readonly body?: JsonObject;
 }
 
+/** Returns another request to change it, `false` to veto it, or nothing to let it go. */
+export type BeforeSend = (request: ChatRequest) => MaybePromise<ChatRequest | false | void>;
+
 export interface StreamOptions {
   readonly signal: AbortSignal;
   /** Call when about to wait before trying again, so that the visitor is told. */

@@ -10,7 +10,7 @@ import type {
 } from '../model/content.js';
 import type { JsonObject } from '../model/json.js';
 import type { ChatMessage } from '../model/message.js';
-import { canCarry, canLink, isTextFile } from './file-kinds.js';
+import { canCarry, canLink, isTextFile } from '../model/file-kinds.js';
 import { fitPicture } from './pictures.js';
 import { isObject, stringify } from './wire.js';
 

@@ -17,7 +17,7 @@ import type { Protocol, Runs } from './protocol.js';
 import { overlay } from './request-body.js';
 import { runsFor } from './runs.js';
 import { Service, type Answer } from './service.js';
-import { checkTextFiles } from './text-files.js';
+import { checkTextFiles } from '../model/text-files.js';
 import { liftThinking } from './think-tags.js';
 
 export type RunOptions = StreamOptions;

@@ -30,8 +30,6 @@ export class Intake {
   readonly gaps: Gap[] = [];
   /** The threads of which the sender has missed a deletion or a beginning, with their epochs. */
   readonly behind = new Map<string, number>();
-  /** The positions of the beginnings that a deletion has overtaken. */
-  readonly overtaken: number[] = [];
   readonly #threads = new Map<string, Arrivals>();
 
   private constructor(
@@ -99,7 +97,6 @@ export class Intake {
 
   #passOver({ row }: Arrivals, { kind, threadId }: Entry, index: number): void {
     this.behind.set(threadId, row?.epoch ?? 0);
-    if (kind === 'thread') this.overtaken.push(index);
   }
 
   async #check(thread: Arrivals, entry: Entry): Promise<void> {

@@ -159,10 +159,7 @@ export class Replica {
       return 'reset';
     }
     const refusals = [
-      ...answer.refused
-        // A deletion leaves no difference: this device follows it.
-        .filter(({ error }) => error.code !== 'deleted' || behind.length === 0)
-        .flatMap(({ index, error }) => refusalOf(entries[index], error)),
+      ...answer.refused.flatMap(({ index, error }) => refusalOf(entries[index], error)),
       ...intake.refused.map(({ index, error }): SyncRefusal => {
         return { direction: 'pull', ...threadIdIn(arrived[index]), error };
       }),

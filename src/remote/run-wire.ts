@@ -36,6 +36,8 @@ const CommandSchema = v.variant('type', [
     redacts: v.optional(v.boolean()),
   }),
   v.object({ type: v.literal('answer'), turnId: TurnId, payload: PayloadSchema }),
+  /** What the page has changed in the shared state since a turn, or before the first. */
+  v.object({ type: v.literal('state'), turnId: v.nullable(TurnId), payload: PayloadSchema }),
   v.object({ type: v.literal('stop'), anchor: Anchor }),
   /** Asks to be the one page that runs a call, or to go on being it. */
   v.object({ type: v.literal('claim'), ...ofCall }),

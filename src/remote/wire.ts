@@ -159,9 +159,3 @@ export function weigh(entry: Entry): number {
     text,
   );
 }
-
-/** Alike for two entries if a backend that has either would drop the other. */
-export function fingerprint(entry: Entry): string {
-  const version = entry.kind === 'record' && [entry.at, hashOf(JSON.stringify(entry.payload.data))];
-  return JSON.stringify([entry.threadId, entry.epoch, keyOf(entry), version]);
-}

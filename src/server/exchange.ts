@@ -6,16 +6,15 @@ import type { SyncResponse } from '../remote/adapter.js';
 import { Intake } from '../remote/intake.js';
 import { Note } from '../remote/notes.js';
 import { readChangesPage, readThreadPage } from '../remote/pages.js';
-import { fingerprint, toWire, type RequestSchema } from '../remote/wire.js';
+import { toWire, type RequestSchema } from '../remote/wire.js';
 import type { Entry } from '../storage/entries.js';
+import { fingerprint } from '../storage/fingerprint.js';
 import type { Site } from '../storage/site.js';
 import { HttpError } from './http.js';
 import { withoutOrigin } from './origin/origin.js';
 
 /** A device's id, the number of its last receipt, and its place among the user's changes. */
 const CURSOR = /^([0-9a-f]{24})\.(\d{1,15})\.(\d{1,15})$/;
-
-const DELETED = { code: 'deleted' } as const;
 
 /** Gives the user's account. Refuses a device that holds another's threads. */
 export function checkAccount(userId: string, shown: string | undefined): string {
@@ -79,8 +78,7 @@ export async function exchange(
     cursor: `${device}.${receipt}.${cursor}`,
     entries: await Promise.all(entries.map(withoutOrigin).map(toWire)),
     more,
-    // A device that takes no notice of `behind` must still learn that its thread was not taken.
-    refused: [...intake.refused, ...intake.overtaken.map((index) => ({ index, error: DELETED }))],
+    refused: intake.refused,
     missing: [...intake.missing],
     behind: Array.from(intake.behind, ([threadId, epoch]) => ({ threadId, epoch })),
   };

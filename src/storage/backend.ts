@@ -75,6 +75,11 @@ export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
 
+/** The order in which threads are listed. */
+export function compareThreads(a: NonNullable<ThreadQuery['after']>, b: typeof a): number {
+  return b.updatedAt - a.updatedAt || compareText(b.threadId, a.threadId);
+}
+
 export function compareTurns(a: Pick<TurnEntry, 'at' | 'id'>, b: typeof a): number {
   return a.at - b.at || compareText(a.id, b.id);
 }

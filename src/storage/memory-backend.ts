@@ -1,6 +1,7 @@
 import type { ThreadRef } from '../model/thread.js';
 import {
   compareText,
+  compareThreads,
   compareTurns,
   type CacheBackend,
   type Changes,
@@ -67,13 +68,11 @@ export class MemoryBackend implements CacheBackend {
 
   async listThreads(userId: string, query: ThreadQuery): Promise<LiveThreadRow[]> {
     const { agentId, after, limit } = query;
-    const newestFirst = (a: NonNullable<typeof after>, b: typeof a) =>
-      b.updatedAt - a.updatedAt || compareText(b.threadId, a.threadId);
     return this.#shelves(userId)
       .flatMap(({ row }) => (row && !row.buried ? [row] : []))
       .filter((row) => agentId === undefined || row.agentId === agentId)
-      .filter((row) => !after || newestFirst(after, row) < 0)
-      .sort(newestFirst)
+      .filter((row) => !after || compareThreads(after, row) < 0)
+      .sort(compareThreads)
       .slice(0, limit);
   }
 

@@ -12,6 +12,9 @@ const PREFIXES = [
   ...[RECORDS.branch, RECORDS.feedback, RECORDS.title, RECORDS.instructions],
 ];
 
+/** The records of a run, of which a page keeps copies when the run is on a server. */
+const OF_RUNS = [RECORDS.open, RECORDS.journal, RECORDS.work];
+
 type Link = Pick<TurnEntry, 'id' | 'parentId'>;
 
 /** The turns that a reader holds, which need not be read again, and where it wants to go. */
@@ -35,6 +38,8 @@ export interface OutlineQuery {
   readonly window?: WindowQuery | undefined;
   /** A turn to look for on any branch. */
   readonly soughtId?: string | undefined;
+  /** Also read the copies of a server's runs, under the names that they have on the server. */
+  readonly withCopies?: boolean | undefined;
 }
 
 export interface Outline {
@@ -66,8 +71,7 @@ export async function readOutline(
   // A turn that opens or commits in the middle would show twice or not at all, so read again then.
   for (;;) {
     const outline = await gather(backend, ref, query);
-    const { threadId } = ref;
-    const open = await backend.readRecords(ref.userId, { threadId, prefix: RECORDS.open });
+    const open = await readRecords(backend, ref, [RECORDS.open], query);
     if (stageOf(await backend.readThread(ref), open) === stageOf(outline.row, outline.records)) {
       return outline;
     }
@@ -82,16 +86,32 @@ function openRecordIn(records: readonly RecordEntry[]): RecordEntry | undefined 
   return records.find(({ name }) => name === RECORDS.open);
 }
 
+async function readRecords(
+  reader: ThreadReader,
+  { userId, threadId }: ThreadRef,
+  prefixes: readonly string[],
+  { withCopies }: OutlineQuery,
+): Promise<RecordEntry[]> {
+  const read = (prefix: string) => reader.readRecords(userId, { threadId, prefix });
+  const readCopies = async (prefix: string) => (await read(RECORDS.copy + prefix)).map(asOriginal);
+  const copied = withCopies ? OF_RUNS.filter((prefix) => prefixes.includes(prefix)) : [];
+  // Of two records with one name, a reader takes the later, which is this browser's own.
+  return (await Promise.all([...copied.map(readCopies), ...prefixes.map(read)])).flat();
+}
+
+/** A copy under the name that it was sealed with. */
+export function asOriginal(copy: RecordEntry): RecordEntry {
+  return { ...copy, name: copy.name.slice(RECORDS.copy.length) };
+}
+
 async function gather(reader: ThreadReader, ref: ThreadRef, query: OutlineQuery): Promise<Outline> {
-  const { userId, threadId } = ref;
   const readTurn = async (id: string | null | undefined) =>
     id ? (await reader.readBranch(ref, id, 1))[0] : undefined;
   const row = await reader.readThread(ref);
-  const [sought, ...found] = await Promise.all([
+  const [sought, records] = await Promise.all([
     readTurn(query.soughtId),
-    ...PREFIXES.map((prefix) => reader.readRecords(userId, { threadId, prefix })),
+    readRecords(reader, ref, PREFIXES, query),
   ]);
-  const records = found.flat();
   // The turn that the reader knows as open may have been committed since.
   const open = openRecordIn(records) && query.open;
   const { start, below } =

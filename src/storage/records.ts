@@ -38,6 +38,8 @@ export const RECORDS = {
   outbox: 'outbox/',
   /** Local and original. Calls, claims, results and decisions that the next turn will carry. */
   work: 'work/',
+  /** Local. Comes before the name of a copy of a server's `open`, `journal` or `work` record. */
+  copy: 'server/',
 } as const;
 
 const ORIGINALS = [RECORDS.unsent, RECORDS.draft, RECORDS.outbox, RECORDS.work];

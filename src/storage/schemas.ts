@@ -110,6 +110,12 @@ function modelSchemas<const C extends v.GenericSchema>(content: C) {
 }
 
 const outcome = {
+  omitted: v.optional(
+    v.object({
+      throughId: v.optional(IdSchema),
+      files: v.optional(v.array(v.object({ turnId: IdSchema, name: text }))),
+    }),
+  ),
   conversationId: text,
   finishReason: v.optional(
     v.picklist([

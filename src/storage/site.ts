@@ -1,5 +1,7 @@
-import type { Backend } from './backend.js';
+import type { Backend, CacheBackend } from './backend.js';
+import { Fallback, FallbackBus } from './fallback.js';
 import { IndexedDbBackend } from './indexeddb-backend.js';
+import { MemoryBackend } from './memory-backend.js';
 import { NoticeBus } from './notices.js';
 
 /** A place where threads are kept, with the means to hear of changes to it. */
@@ -10,6 +12,10 @@ export interface Site {
   readonly database?: string;
   /** What it holds is gone with the page. */
   readonly volatile?: boolean;
+  /** Where a thread can go on when the disk fails. It is the `backend` too. */
+  readonly fallback?: Fallback;
+  /** A snapshot shows the copies of a server's runs, as if they were this browser's own. */
+  readonly showsCopies?: boolean;
   /** Milliseconds between a journal's batches, where a write costs too much for the usual pace. */
   readonly batchMs?: number;
 }
@@ -20,10 +26,20 @@ const sites = new Map<string, Site>();
 export function databaseSite(database: string): Site {
   const site = sites.get(database) ?? {
     database,
-    backend: new IndexedDbBackend(database),
     // The version parts releases whose notices differ.
-    bus: new NoticeBus(`threadkeep:1:${database}`),
+    ...withFallback(new IndexedDbBackend(database), new NoticeBus(`threadkeep:1:${database}`)),
   };
   sites.set(database, site);
   return site;
+}
+
+/** A site on a disk, whose threads can go on in memory when that fails. */
+export function withFallback(disk: CacheBackend, bus: NoticeBus): Site {
+  const fallback = new Fallback(disk);
+  return { backend: fallback, bus: new FallbackBus(bus, fallback), fallback };
+}
+
+/** A new site that lasts as long as the page or process. */
+export function memorySite(): Site {
+  return { backend: new MemoryBackend(), bus: new NoticeBus() };
 }

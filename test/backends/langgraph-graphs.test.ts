@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { readFileSync } from 'node:fs';
-import { langGraphHistory } from '../../src/history/langgraph-history.js';
+import { langGraphHistory } from '../../src/converters/langgraph-history.js';
 import { contentsOf } from '../../src/model/content.js';
 import { createId } from '../../src/model/ids.js';
 import { messagesOf } from '../../src/model/turn.js';

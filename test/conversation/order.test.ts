@@ -24,7 +24,7 @@ describe('Commands that are given with no await between them', () => {
   it('put a greeting before a turn that the host writes, and a later message after it', async () => {
     const { conversation, writer } = await browser.open();
     void conversation.appendMessages([say('Welcome')]);
-    void writer.open(conversation, question('Question'));
+    void writer.open(conversation.writable, question('Question'));
     void writer.append({ contents: [text('Answer')] });
     void writer.complete();
     void conversation.appendMessages([say('Goodbye')]);
@@ -36,10 +36,14 @@ describe('Commands that are given with no await between them', () => {
     ]);
   });
 
-  it('refuse the second of two sends, and not the first', async () => {
-    const { conversation } = await browser.open();
-    const [first, second] = [conversation.send('One'), rejection(conversation.send('Two'))];
-    expect([await first, (await second).code]).to.eql([true, 'busy']);
+  it('queue the second of two sends behind the first', async () => {
+    const tab = await browser.open();
+    const sends = [tab.conversation.send('One'), tab.conversation.send('Two')];
+    expect(await Promise.all(sends)).to.eql([true, true]);
+    expect([tab.shown, lines(tab.state.queued)]).to.eql([['user: One'], ['user: Two']]);
+    (await browser.model.next()).say('First').end();
+    await tab.answer('Second');
+    expect(tab.shown).to.eql(['user: One', 'assistant: First', 'user: Two', 'assistant: Second']);
   });
 
   it('stop the reply of the send before', async () => {
@@ -77,7 +81,7 @@ describe('A message that waits for an open turn to end', () => {
   it('does not hold up the host’s calls that end that turn, or its reading', async () => {
     const tab = await browser.open();
     const { conversation, writer } = tab;
-    await writer.open(conversation, question('Question'));
+    await writer.open(conversation.writable, question('Question'));
     const appended = conversation.appendMessages([say('Note')]);
     expect(await tab.history()).to.eql([]);
     await writer.append({ contents: [text('Answer')] });

@@ -131,7 +131,7 @@ describe('A tool call', () => {
     await tab.conversation.send('Go');
     const reply = await browser.model.next();
     tab.agent.tools = [];
-    tab.conversation.reconsider();
+    tab.link.prepare();
     reply.add(call('look')).end();
     await tab.becomes('awaiting-input');
     expect([...tab.state.work.waiting]).to.eql(['look']);

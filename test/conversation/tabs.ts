@@ -1,10 +1,12 @@
-import { ConversationStore } from '../../src/conversation/conversation-store.js';
+import { OpenConversation } from '../../src/conversation/conversation.js';
 import { HostWriter } from '../../src/conversation/host-writer.js';
-import { PageHost } from '../../src/conversation/page-host.js';
-import { TabMemory } from '../../src/conversation/tab-memory.js';
-import { openWorkspace } from '../../src/conversation/workspace.js';
+import { openStorage } from '../../src/conversation/open-storage.js';
+import { OwnerLink } from '../../src/conversation/owner-link.js';
+import { Workspace } from '../../src/conversation/workspace.js';
 import { createId } from '../../src/model/ids.js';
+import { TabMemory } from '../../src/model/tab-memory.js';
 import { messagesOf } from '../../src/model/turn.js';
+import { chooseOwner, FEATURES } from '../../src/owners/choose.js';
 import { MemoryThreadRepository } from '../../src/storage/repository/memory-thread-repository.js';
 import { lines, text, until } from '../support/builders.js';
 
@@ -45,12 +47,13 @@ class Tab {
   events = [];
   writer = new HostWriter();
   conversation;
-  host;
+  link;
 
   constructor(browser, agent, name) {
     Object.assign(this, { browser, name, agent: { client: browser.model, ...agent } });
-    this.embedder = {
-      agent: () => this.agent,
+    this.host = {
+      settings: () => this.agent,
+      repository: () => browser.repository,
       userId: () => 'ann',
       emit: (name, detail) => (this.events.push([name, detail]), true),
     };
@@ -75,10 +78,11 @@ class Tab {
 
   async load(choice) {
     const options = { userId: 'ann', agentId: 'agent', repository: this.browser.repository };
-    this.host = new PageHost(await openWorkspace(options), options, this.embedder);
+    this.workspace = new Workspace(options, await openStorage(options), this.host);
     // Node has no `sessionStorage`, and what stands in for it is shared.
-    this.host.tabMemory = (...parts) => new TabMemory(this.name, ...parts);
-    this.host.setActive(true);
+    this.workspace.tabMemory = (...parts) => new TabMemory(this.name, ...parts);
+    this.link = new OwnerLink(this.workspace, () => chooseOwner(this.workspace));
+    this.link.setActive(true);
     return this.show(choice);
   }
 
@@ -86,8 +90,9 @@ class Tab {
   mount(choice = { threadId: 'thread' }) {
     this.conversation?.dispose();
     this.choice = choice;
-    const hosting = Promise.resolve(this.host);
-    return (this.conversation = new ConversationStore(hosting, choice, this.embedder, this.writer));
+    const { host, writer } = this;
+    const parts = { link: Promise.resolve(this.link), choice, host, writer, features: FEATURES };
+    return (this.conversation = new OpenConversation(parts));
   }
 
   async show(choice) {
@@ -98,7 +103,12 @@ class Tab {
   async close() {
     await this.conversation.drafts.flush();
     this.conversation.dispose();
-    this.host.setActive(false);
+    this.link.setActive(false);
+  }
+
+  /** Ends the user's runs, as a change of user does. */
+  halt() {
+    return this.link.execute('', { type: 'stop-all' });
   }
 
   async reload() {
@@ -145,12 +155,12 @@ export class Browser {
 
   setOnline(onLine) {
     Object.defineProperty(globalThis, 'navigator', { value: { onLine }, configurable: true });
-    if (onLine) for (const { host } of this.tabs) host.wake();
+    if (onLine) for (const { link } of this.tabs) link.wake();
   }
 
   async close() {
     await Promise.all(this.tabs.map((tab) => tab.close()));
-    await Promise.all(this.tabs.map(({ host }) => host.halt()));
+    await Promise.all(this.tabs.map((tab) => tab.halt()));
     delete globalThis.navigator;
   }
 }
@@ -174,9 +184,9 @@ export function useBrowser() {
 
 /** Sends with no network. A `client` needs none, so the tab goes without its own meanwhile. */
 export async function sendOffline(browser, tab, ...messages) {
-  const { client } = tab.agent;
+  const { client, endpoint } = tab.agent;
   browser.setOnline(false);
-  tab.agent.client = undefined;
+  Object.assign(tab.agent, { client: undefined, endpoint: 'http://127.0.0.1/unused' });
   for (const message of messages) await tab.conversation.send(message);
-  tab.agent.client = client;
+  Object.assign(tab.agent, { client, endpoint });
 }

@@ -34,14 +34,14 @@ function give({ conversation, writer }, { kind, words }) {
   if (kind === 'send') return accepted(conversation.send(words));
   if (kind === 'stop') return conversation.stop();
   if (kind === 'read') return conversation.getMessageHistory().then(wordsOf);
-  const opened = accepted(writer.open(conversation, question(words)));
+  const opened = accepted(writer.open(conversation.writable, question(words)));
   const rest = [writer.append({ contents: [text(`re ${words}`)] }), writer.complete()];
   return Promise.allSettled(rest).then(() => opened);
 }
 
 /**
  * The model: a thread is one list. Each tab's accepted commands are in it once and in their order,
- * a reply comes straight after its question, and a reading is the list up to some point after the
+ * except that what is not itself a send may pass a send that waits in the queue. A reply comes straight after its question, and a reading is the list up to some point after the
  * messages that its tab had appended.
  */
 function compare(thread, given) {
@@ -49,8 +49,14 @@ function compare(thread, given) {
   const kept = given.filter(({ outcome }) => outcome === true);
   expect(asked).to.have.members(kept.map(({ words }) => words));
   for (const tab of [0, 1]) {
-    const own = kept.filter((each) => each.tab === tab).map(({ words }) => words);
-    expect(asked.filter((words) => own.includes(words))).to.eql(own);
+    const own = kept.filter((each) => each.tab === tab);
+    for (const [index, earlier] of own.entries()) {
+      const bound = own
+        .slice(index + 1)
+        .filter(({ kind }) => kind === 'send' || earlier.kind !== 'send');
+      for (const later of bound)
+        expect(asked.indexOf(earlier.words), later.words).to.be.below(asked.indexOf(later.words));
+    }
   }
   const mayBeStopped = given.some(({ kind }) => kind === 'stop');
   for (const { kind, words } of kept.filter(({ kind }) => kind !== 'append')) {
@@ -83,6 +89,7 @@ describe('Random commands from two tabs, none of them awaited', () => {
           }
           try {
             await Promise.all(outcomes);
+            await until(() => tabs.every(({ state }) => state.queued.length === 0));
             // It waits for any reply that is under way.
             await tabs[0].conversation.appendMessages([say('end')]);
             await until(() => tabs.every((tab) => tab.shown.at(-1) === 'assistant: end'));

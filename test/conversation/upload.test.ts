@@ -155,7 +155,7 @@ describe('upload', () => {
 
     const refusal = rejection(tab.conversation.send([file('b.png')]));
     const { signal } = await storage.next();
-    tab.embedder.userId = () => 'bob';
+    tab.host.userId = () => 'bob';
     tab.conversation.dispose();
     expect([(await refusal).code, signal.aborted]).to.eql(['other-user', true]);
   });

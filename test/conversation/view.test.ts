@@ -7,8 +7,8 @@ describe('a view that has heard of a turn, and finds no thread in storage', () =
   const browser = useBrowser();
 
   async function problemIn(mode) {
-    const { host } = await browser.open();
-    const snapshot = await readSnapshot(host.storeOf('missing'));
+    const { workspace } = await browser.open();
+    const snapshot = await readSnapshot(workspace.storeOf('missing'));
     const view = reduceView(FIRST_VIEW, { type: 'set-up', setup: { mode } });
     return reduceView(view, { type: 'read', snapshot, heardId: 'turn' }).state.problem?.code;
   }

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import * as backends from '../../src/entries/backends.js';
-import { checkMessages } from '../../src/history/checks.js';
+import * as backends from '../../src/core/backends.js';
+import { checkMessages } from '../../src/owners/history/checks.js';
 import { rejection } from '../support/builders.js';
 
 const { langGraphHistory: _history, ...CONVERTERS } = backends;

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { checkMessages } from '../../src/history/checks.js';
+import { checkMessages } from '../../src/owners/history/checks.js';
 import { pendingWork } from '../../src/transcript/pending.js';
 
 export const PNG = 'iVBORw0KGgo=';

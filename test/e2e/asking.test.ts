@@ -214,7 +214,7 @@ describe('What an agent asks and shows', () => {
 
   describe('the composer', () => {
     it('queues messages during a reply, in order, through a reload and a withdrawal', async () => {
-      const chat = await open(pageWith('', 'while-busy="queue"'));
+      const chat = await open(pageWith(''));
       await chat.ask('One');
       const reply = (await stage.model.next()).text('First');
       await chat.shows('First');

@@ -16,9 +16,10 @@ export const noWork = () => ({ ...RESTORING.work });
 export function stagedConversation(state = {}) {
   const listeners = { state: new Set<() => void>(), draft: new Set<() => void>() };
   const tell = (kind) => [...listeners[kind]].forEach((listener) => listener());
-  const drafts = new Drafts(Promise.reject(new Error('No storage.')), () => tell('draft'));
+  const drafts = new Drafts(Promise.reject(new Error('No storage.')), new AbortController().signal);
+  drafts.subscribe(() => tell('draft'));
   const conversation = {
-    agent: { endpoint: '/chat' },
+    settings: { endpoint: '/chat' },
     calls: [],
     drafts,
     draft: drafts.composer,
@@ -40,11 +41,16 @@ export function stagedConversation(state = {}) {
       return isSent;
     },
   };
-  const submit = (draft, ...call) =>
-    draft.consume(({ contents }) => {
-      conversation.calls.push([...call, contents]);
-      return conversation.accept();
-    });
+  async function submit(draft, ...call) {
+    const taken = draft.take();
+    let isSent = false;
+    if (taken) conversation.calls.push([...call, taken.contents]);
+    try {
+      return (isSent = Boolean(taken) && (await conversation.accept()));
+    } finally {
+      taken?.settle(isSent);
+    }
+  }
   const commands = `stop retry resume regenerate approve reject rate withdraw showVersion loadOlder
     loadNewer showLatest`;
   for (const name of commands.split(/\s+/)) {

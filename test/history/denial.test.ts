@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { langGraphHistory } from '../../src/history/langgraph-history.js';
+import { langGraphHistory } from '../../src/converters/langgraph-history.js';
 import { listen } from '../server/support.js';
 import { rejection, until } from '../support/builders.js';
 import { historyAt } from './backend.js';
@@ -16,7 +16,7 @@ describe('A backend that says “not yours”', () => {
     const { threads } = await repository.getThreads('ann');
     return threads.length + (await repository.search('ann', 'Secret')).length;
   };
-  const list = async () => (await tab.host.backend).list.refresh();
+  const list = async () => (await tab.link.owner()).list({ page: 'newest' });
 
   beforeEach(async () => {
     deny = undefined;

@@ -291,7 +291,7 @@ describe('A history that fails or is malformed', () => {
     let answer;
     const history = { list: () => {}, load: () => ({ messages: good }) };
     const tab = await world.open({ history });
-    await tab.host.markPresent('opened');
+    await tab.workspace.markPresent('opened');
     history.load = () => new Promise((resolve) => (answer = resolve));
     const pulled = world.pull(tab);
     await until(() => answer);

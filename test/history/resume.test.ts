@@ -31,7 +31,7 @@ describe('With resume, a reply', () => {
 
   /** What a worker that was stopped leaves in storage. */
   async function leaveDead(tab, words) {
-    const store = tab.host.storeOf('thread');
+    const store = tab.workspace.storeOf('thread');
     const keep = (name, body) => store.recordEntry(0, name, body, { local: true });
     await store.write([
       ...store.beginning(undefined, 'agent'),
@@ -147,7 +147,7 @@ describe('With resume, a reply', () => {
   it('is not stopped there by an unmount, or by a change of user', async () => {
     const { tab } = await begin();
     await tab.close();
-    await tab.host.halt();
+    await tab.halt();
     expect([world.backend.count('POST /chat/'), world.backend.running.size]).to.eql([0, 1]);
   });
 

@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { readRunId } from '../../src/agent/reply.js';
+import { createId } from '../../src/model/ids.js';
 import { RECORDS } from '../../src/storage/records.js';
 import { useBrowser } from '../conversation/tabs.js';
 import { question, text, until } from '../support/builders.js';
@@ -39,8 +40,9 @@ async function ends(tab, finishReason, words) {
 
 /** Has the tab look for a reply to rejoin, as it does when a turn ends or the network is back. */
 async function lookAgain(tab) {
-  const { host, threadId } = await tab.conversation.opened;
-  return (await host.backend).discover(threadId, tab.turnIds.at(-1));
+  const parentId = tab.turnIds.at(-1);
+  const opening = { turnId: createId(), parentId, input: [], isUnasked: true, rejoins: true };
+  return tab.link.send(tab.conversation.threadId, opening);
 }
 
 describe('With resume, a background response', () => {
@@ -51,7 +53,7 @@ describe('With resume, a background response', () => {
     const { origin, path } = world.server;
     const body = JSON.stringify({ background: true, stream: true });
     await (await fetch(origin + path, { method: 'POST', body })).body.cancel();
-    const store = tab.host.storeOf('thread');
+    const store = tab.workspace.storeOf('thread');
     const keep = (name, body) => store.recordEntry(0, name, body, { local: true });
     await store.write([
       ...store.beginning(undefined, 'agent'),
@@ -72,7 +74,7 @@ describe('With resume, a background response', () => {
 
   it('goes on after the last sequence number, however its connection ends', async () => {
     const { tab, reply } = await world.begin();
-    expect(await readRunId(tab.host.storeOf('thread'), tab.turnIds[0])).to.equal(reply.id);
+    expect(await readRunId(tab.workspace.storeOf('thread'), tab.turnIds[0])).to.equal(reply.id);
     reply.drop().say('beta ');
     await says(tab, 'alpha beta ');
     reply.drop({ isClean: true }).say('omega').end();

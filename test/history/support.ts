@@ -28,7 +28,7 @@ export function useBackend(defaults = {}) {
       ...more,
     }),
     open: (more = {}, choice = FIXED) => browser.open(world.agent(more), choice),
-    pull: async (tab) => (await tab.conversation.opened).follower.refresh(),
+    pull: async (tab) => (await tab.conversation.opened).pulls.newest(),
     /** The screen and the backend's rows are the same, ids included. */
     async agree(tab) {
       const ids = (messages) => JSON.stringify(messages.map(({ id, metadata }) => [id, metadata]));

@@ -74,7 +74,7 @@ export function threadContract(create) {
 
   it('names what is wrong with a malformed message', async () => {
     const error = await rejection(thread.appendUserMessage({ role: 'user', contents: 'Hi' }));
-    expect(error.message).to.contain('contents is an array');
+    expect(error.message).to.match(/contents.*Array/);
   });
 
   it('gives the latest conversation id', async () => {

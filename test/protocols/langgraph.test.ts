@@ -1,6 +1,6 @@
 // What a real server cannot be made to do. The rest is in test/backends.
 import { expect } from 'chai';
-import { langGraphHistory } from '../../src/history/langgraph-history.js';
+import { langGraphHistory } from '../../src/converters/langgraph-history.js';
 import { createId } from '../../src/model/ids.js';
 import { toUuid } from '../../src/protocols/langgraph-threads.js';
 import { agentClient } from '../../src/server/runs/agent-client.js';

@@ -4,7 +4,7 @@ import { expect } from 'chai';
 import { fileURLToPath } from 'node:url';
 import ts from 'typescript';
 import { contentsOf } from '../../src/model/content.js';
-import { canCarry, isTextFile } from '../../src/protocols/file-kinds.js';
+import { canCarry, isTextFile } from '../../src/model/file-kinds.js';
 import { question } from '../support/builders.js';
 import { AWKWARD_HISTORY, TOOLS } from './histories.js';
 import { encode, PROTOCOLS, recordings, replay } from './support.js';

@@ -259,9 +259,11 @@ describe('Replica', () => {
       await ask('new');
       await a.sync(false);
       expect([await a.turnIds('t'), await a.returned()]).to.eql([['old'], ['user: new']]);
-      expect(server.responses.flatMap(({ refused }) => refused)).to.eql([
-        { index: 0, error: { code: 'deleted' } },
-      ]);
+      expect(server.responses.flatMap(({ refused }) => refused)).to.eql([]);
+      expect(server.responses.flatMap(({ behind }) => behind)).to.deep.include({
+        threadId: 't',
+        epoch: 1,
+      });
     });
   });
 

@@ -2,6 +2,7 @@ import { ThreadRunGuard } from '../../src/guard/thread-run-guard.js';
 import { createId } from '../../src/model/ids.js';
 import { Replica } from '../../src/remote/replica.js';
 import { toWire } from '../../src/remote/wire.js';
+import { withoutOrigin } from '../../src/server/origin/origin.js';
 import { MemoryBackend } from '../../src/storage/memory-backend.js';
 import { NoticeBus } from '../../src/storage/notices.js';
 import { plainCodec } from '../../src/storage/codec.js';
@@ -46,7 +47,12 @@ export function newDevice(adapter, userId = 'ann', site = newSite(), audience?) 
 /** What a user would find in a backend, in a form that can be compared. */
 export async function dump(backend, userId) {
   const { entries } = await backend.readChanges(userId, 0, Infinity);
-  const content = await Promise.all(entries.filter(({ kind }) => kind !== 'thread').map(toWire));
+  const content = await Promise.all(
+    entries
+      .filter(({ kind }) => kind !== 'thread')
+      .map(withoutOrigin)
+      .map(toWire),
+  );
   const keyOf = ({ threadId, kind, id, name }) => JSON.stringify([threadId, kind, id, name]);
   return {
     threads: await backend.listThreads(userId, { limit: Infinity }),

@@ -1,4 +1,4 @@
-import { Queue } from '../../src/conversation/queue.js';
+import { Queue } from '../../src/model/queue.js';
 import { localCoordinator } from '../../src/guard/local-coordinator.js';
 import { createId } from '../../src/model/ids.js';
 import { Process, READS } from './process.js';

@@ -1,20 +1,21 @@
-import { ConversationStore } from '../../src/conversation/conversation-store.js';
+import { OpenConversation } from '../../src/conversation/conversation.js';
 import { HostWriter } from '../../src/conversation/host-writer.js';
-import { PageHost } from '../../src/conversation/page-host.js';
-import { TabMemory } from '../../src/conversation/tab-memory.js';
-import { openWorkspace } from '../../src/conversation/workspace.js';
+import { openStorage } from '../../src/conversation/open-storage.js';
+import { OwnerLink } from '../../src/conversation/owner-link.js';
+import { Workspace } from '../../src/conversation/workspace.js';
+import { TabMemory } from '../../src/model/tab-memory.js';
 import { Replica } from '../../src/remote/replica.js';
 import { SiteRepository } from '../../src/storage/repository/site-repository.js';
 import { createTools } from './assistant.js';
-import { SimulatedLauncher } from './launcher.js';
+import { simulatedOwner } from './owner.js';
 import { never, Process } from './process.js';
 import { ANN } from './users.js';
 
 /** A page with a boundary in it, less the elements. It loads again whenever it dies. */
 export class Tab {
   userId = ANN;
-  #hosting;
-  #embedder;
+  #link;
+  #host;
   #name;
 
   constructor(device, threadId) {
@@ -31,26 +32,25 @@ export class Tab {
     this.conversation?.dispose();
     const { process, userId } = this;
     const choice = { threadId, isFixed: true };
-    const conversation = new ConversationStore(
-      this.#hosting,
-      choice,
-      this.#embedder,
-      new HostWriter(),
-    );
+    const [link, host] = [this.#link, this.#host];
+    const parts = { link, choice, host, writer: new HostWriter(), features: [] };
+    const conversation = new OpenConversation(parts);
     Object.assign(this, { threadId, conversation });
     conversation.subscribe(() => this.world.ledger.shown(process, userId, conversation.state));
   }
 
   /** As a page does when it is looked at again. */
   async wake() {
-    (await this.#hosting).wake();
+    (await this.#link).wake();
   }
 
   /** As a boundary does when its `user-id` changes. */
   become(userId) {
     this.userId = userId;
-    this.#hosting.then((host) => (host.setActive(false), host.halt())).catch(this.world.refusal);
-    this.#hosting = this.#openHost(this.process);
+    this.#link
+      .then((link) => (link.setActive(false), link.execute('', { type: 'stop-all' })))
+      .catch(this.world.refusal);
+    this.#link = this.#openLink(this.process);
     this.show(this.threadId);
   }
 
@@ -93,8 +93,13 @@ export class Tab {
     const { site, guard, policies } = process;
     const tools = createTools(process);
     this.repository = new SiteRepository(() => site, { guard, policies: () => policies });
-    this.#embedder = { agent: () => ({ tools }), userId: () => this.userId, emit: () => true };
-    this.#hosting = this.#openHost(process);
+    this.#host = {
+      settings: () => ({ tools, endpoint: '/chat' }),
+      repository: () => this.repository,
+      userId: () => this.userId,
+      emit: () => true,
+    };
+    this.#link = this.#openLink(process);
     this.show(this.threadId);
     process.onDeath(() => {
       this.conversation.dispose();
@@ -104,24 +109,29 @@ export class Tab {
     });
   }
 
-  async #openHost(process) {
+  async #openLink(process) {
     const { device, world, repository, userId } = this;
     const options = { userId, agentId: 'agent', worker: 'off', repository };
-    const workspace = { ...(await openWorkspace(options)), codec: process.codec };
-    const launcher = new SimulatedLauncher(process, workspace, options, this.#embedder);
-    const host = new PageHost(workspace, options, this.#embedder, launcher);
-    // The tabs of a simulation share one `sessionStorage`.
-    host.tabMemory = (...parts) => new TabMemory(this.#name, userId, ...parts);
+    const storage = { ...(await openStorage(options)), codec: process.codec };
     // A page that storage fails says so and goes on in memory. Here the visitor reloads it.
-    host.spill = () => (process.crash(), never());
-    if (workspace.site.volatile) await host.spill();
+    const reload = () => (process.crash(), never());
+    if (storage.site.volatile) await reload();
+    const fallback = { causeOf() {}, drop() {}, move: reload };
+    const workspace = new Workspace(
+      options,
+      { ...storage, site: { ...storage.site, fallback } },
+      this.#host,
+    );
+    // The tabs of a simulation share one `sessionStorage`.
+    workspace.tabMemory = (...parts) => new TabMemory(this.#name, userId, ...parts);
+    const link = new OwnerLink(workspace, async () => simulatedOwner(process, workspace));
     const { faults } = world.scheduler;
-    await host.markPresent('opened');
+    await workspace.markPresent('opened');
     // A device that cannot store who has come cannot know.
     if (userId === this.userId && faults === world.scheduler.faults)
       world.ledger.users.opened(device, userId);
-    host.setActive(process.isAlive && userId === this.userId);
-    process.onDeath(() => host.setActive(false));
-    return host;
+    link.setActive(process.isAlive && userId === this.userId);
+    process.onDeath(() => link.setActive(false));
+    return link;
   }
 }

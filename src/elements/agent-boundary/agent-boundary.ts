@@ -1,24 +1,28 @@
 import { ContextProvider } from '@lit/context';
 import { html, type PropertyDeclarations } from 'lit';
-import type { ConversationStore } from '../../conversation/conversation-store.js';
-import type { Conversation, Mode, Status } from '../../conversation/conversation.js';
-import { handleOf } from '../../conversation/handle.js';
-import { workspaceOptionsOf, type WorkspaceOptions } from '../../conversation/options.js';
-import { policiesIn } from '../../conversation/workspace.js';
-import type { Content } from '../../model/content.js';
-import type { JsonValue } from '../../model/json.js';
-import type { ChatMessage, ChatResponseUpdate } from '../../model/message.js';
-import type { IConversationThread } from '../../model/thread.js';
-import type { IChatThreadRepository } from '../../model/repository.js';
-import type { SyncState } from '../../remote/sync.js';
-import { loadOperations, SiteRepository } from '../../storage/repository/site-repository.js';
-import type { Site } from '../../storage/site.js';
-import { boundaryContext } from '../shared/boundary-context.js';
+import {
+  handleOf,
+  type ChatMessage,
+  type Chat,
+  type Content,
+  type IChatThreadRepository,
+  type JsonValue,
+  type Mode,
+  type OpenConversation,
+  type Settings,
+  type Status,
+  type SyncState,
+} from '../../core.js';
+import type { ChatAddition } from '../message-list/additions.js';
 import { conversationContext } from '../shared/conversation-controller.js';
-import { ThreadkeepEvent } from '../shared/events.js';
-import { ThreadController } from '../shared/thread-controller.js';
+import { boundaryContext } from '../shared/session-context.js';
+import { SessionElement } from '../shared/session-element.js';
 import { styles } from './agent-boundary.styles.js';
-import { AgentSettingsElement } from './agent-settings.js';
+import { SETTING_PROPERTIES, settingsOf, UNSET } from './agent-settings.js';
+
+/* eslint-disable @typescript-eslint/no-unsafe-declaration-merging, @typescript-eslint/no-empty-object-type
+   -- Lit defines a property for each setting, from the same table that this type comes from. */
+export interface AgentBoundary extends Omit<Settings, 'threadId' | 'repository'> {}
 
 /**
  * Owns one conversation, restores it when it connects, and gives it to its descendants.
@@ -40,12 +44,11 @@ import { AgentSettingsElement } from './agent-settings.js';
  * @fires {ThreadkeepEvent<'message'>} threadkeep-message - `appendMessages` has added to one of the agent's threads, in this tab or another.
  * @fires {ThreadkeepEvent<'thread-change'>} threadkeep-thread-change - `openThread` or `newThread` has switched threads, or `history.create` has named this one.
  */
-export class AgentBoundary extends AgentSettingsElement implements IConversationThread {
+export class AgentBoundary extends SessionElement {
   static override styles = [styles];
 
   static override properties: PropertyDeclarations = {
-    threadId: { attribute: 'thread-id' },
-    repository: { attribute: false },
+    ...SETTING_PROPERTIES,
     agentState: { attribute: false },
     draft: { attribute: false },
   };
@@ -54,30 +57,28 @@ export class AgentBoundary extends AgentSettingsElement implements IConversation
 
   #repository: IChatThreadRepository | undefined;
 
-  readonly #waiting: ((conversation: ConversationStore) => void)[] = [];
+  readonly #waiting: ((conversation: OpenConversation) => void)[] = [];
 
-  readonly #ownRepository = new SiteRepository((): Site => this.#owner.site, {
-    policies: async (agentId) => {
-      const options = this.#workspaceOptions();
-      return options?.agentId === agentId ? policiesIn(options) : {};
-    },
-  });
   readonly #provider = new ContextProvider(this, { context: conversationContext });
-  readonly #controller = new ThreadController(this, {
-    workspace: () => this.#workspaceOptions(),
-    agent: () => this,
-    remote: () => this,
-    threadId: () => this.thread?.threadId ?? this.#threadId,
+
+  /** The chat behind the element, for an interface of your own beside the built-in ones. */
+  readonly session = this.createSession({
+    settings: () => settingsOf(this, { threadId: this.#threadId, repository: this.#repository }),
+    setThreadId: (threadId) => {
+      this.threadId = threadId;
+      if (this.hasAttribute('thread-id')) this.setAttribute('thread-id', threadId);
+    },
     isDormant: () => this.isDormant,
-    onMove: (threadId) => this.#rename(threadId),
-    onChange: () => this.#reflect(),
   });
-  readonly #owner = this.#controller.owner;
-  readonly #handle = handleOf(this.#owner);
+
+  readonly #handle = handleOf(this.session);
+  #additions = this.session.additions;
 
   constructor() {
     super();
+    Object.assign(this, UNSET);
     new ContextProvider(this, { context: boundaryContext, initialValue: this });
+    this.session.subscribe(() => this.#reflect(), 'state');
   }
 
   /** Which thread. Without it: the agent's current thread, or a new one, once restored. */
@@ -86,19 +87,20 @@ export class AgentBoundary extends AgentSettingsElement implements IConversation
     this.requestUpdate();
   }
   get threadId(): string {
-    return this.#controller.threadId;
+    return this.session.threadId;
   }
 
   /** Where threads are kept. By default, IndexedDB under this element's policies. */
   set repository(repository: IChatThreadRepository | undefined) {
-    this.#repository = repository === this.#ownRepository ? undefined : repository;
+    // A host that sets back what it has read has changed nothing.
+    if (repository !== this.repository) this.#repository = repository;
   }
   get repository(): IChatThreadRepository {
-    return this.#repository ?? this.#ownRepository;
+    return this.session.repository;
   }
 
   /** The state and commands behind the elements. It stays the same object when the thread changes. */
-  get conversation(): Conversation {
+  get conversation(): Chat {
     return this.#handle;
   }
 
@@ -107,7 +109,7 @@ export class AgentBoundary extends AgentSettingsElement implements IConversation
     if (value !== this.agentState) this.#whenOpen((open) => void open.setAgentState(value ?? null));
   }
   get agentState(): JsonValue | undefined {
-    return this.#owner.conversation?.agentState;
+    return this.session.conversation?.agentState;
   }
 
   /** The text in the composer. */
@@ -120,45 +122,32 @@ export class AgentBoundary extends AgentSettingsElement implements IConversation
 
   /** What the conversation is doing. */
   get status(): Status {
-    return this.#owner.conversation?.state.status ?? 'restoring';
+    return this.session.conversation?.state.status ?? 'restoring';
   }
 
   /** Where runs happen, once restored: `worker`, `page`, `server`, or `memory` when nothing can be stored. */
   get mode(): Mode | undefined {
-    return this.#owner.conversation?.state.mode;
+    return this.session.conversation?.state.mode;
   }
 
   /** How syncing stands, where there is a `remote`. */
   get syncState(): SyncState | undefined {
-    return this.#owner.sync?.state;
+    return this.session.syncState;
   }
 
-  /** Whether only new messages are sent, once there is a `conversationId`. */
-  get isStateful(): boolean {
-    return this.#controller.isStateful;
-  }
-
-  /** The latest id that the service gave on the branch in view. */
-  get conversationId(): string | undefined {
-    return this.#controller.conversationId;
-  }
-
-  /**
-   * Sends a message. Resolves once it is stored, or with `false` if it was blank or vetoed.
-   * Rejects as `busy` while the thread has a run, unless `while-busy` is `queue`.
-   */
+  /** Sends a message, or during a reply queues it. Resolves once it is stored, or with `false` if it was blank or vetoed. */
   async send(message: string | readonly Content[]): Promise<boolean> {
-    return this.#owner.require().send(message ?? '');
+    return this.session.require().send(message ?? '');
   }
 
   /** Stops the reply or tool under way, whichever tab began it. What has arrived is kept. */
   async stop(): Promise<void> {
-    return this.#owner.require().stop();
+    return this.session.require().stop();
   }
 
   /** Runs the last turn again. */
   async retry(): Promise<void> {
-    return this.#owner.require().retry();
+    return this.session.require().retry();
   }
 
   /** Lets a call that needs approval run. Only the first answer counts. */
@@ -182,54 +171,23 @@ export class AgentBoundary extends AgentSettingsElement implements IConversation
   }
 
   /** Switches to a thread, and to a turn in it if one is given, where the words of `query` are marked. A reply under way goes on. */
-  async openThread(threadId: string, turnId?: string, query?: string): Promise<void> {
-    if (threadId !== this.threadId) {
-      if (this.#threadId === undefined) this.#owner.open(threadId);
-      this.#rename(threadId);
-      this.dispatchEvent(new ThreadkeepEvent('thread-change', { threadId }));
-    }
-    const conversation = this.#owner.require();
-    await (turnId === undefined
-      ? conversation.opened.catch(() => undefined)
-      : conversation.reveal(turnId, query));
+  openThread(threadId: string, turnId?: string, query?: string): Promise<void> {
+    return this.session.openThread(threadId, turnId, query);
   }
 
   /** Switches to a new, empty thread. */
   newThread(): Promise<void> {
-    return this.openThread(this.#owner.createThreadId());
+    return this.session.newThread();
   }
 
   /** Syncs at once, and tries again whatever the server refused. With `history`, pulls from that. */
-  async syncNow(): Promise<void> {
-    if (!this.history) return (await this.#owner.loadSync()).syncNow();
-    const { host, follower } = await this.#owner.require().opened;
-    host.wake();
-    await follower?.refresh();
+  syncNow(): Promise<void> {
+    return this.session.syncNow();
   }
 
-  /** Opens a turn whose reply the host writes. Rejects as `busy` while the thread has a run. */
-  appendUserMessage(message: ChatMessage): Promise<void> {
-    return this.#controller.appendUserMessage(message);
-  }
-
-  /** Adds to the open turn's reply. */
-  appendUpdate(update: ChatResponseUpdate): Promise<void> {
-    return this.#controller.appendUpdate(update);
-  }
-
-  /** Commits the open turn. */
-  completeTurn(): Promise<void> {
-    return this.#controller.completeTurn();
-  }
-
-  /** Every committed turn of the branch in view, as updates. */
-  getUpdates(): Promise<readonly ChatResponseUpdate[]> {
-    return this.#controller.getUpdates();
-  }
-
-  /** Every committed message of the branch in view. */
-  getMessageHistory(): Promise<readonly ChatMessage[]> {
-    return this.#controller.getMessageHistory();
+  /** Adds tools, renderers or a `beforeSend` to the chat's own, until the function that it returns is called. */
+  use(addition: ChatAddition): () => void {
+    return this.session.use(addition);
   }
 
   /** While true, the agent's replies are still followed, but no thread is read. */
@@ -240,8 +198,6 @@ export class AgentBoundary extends AgentSettingsElement implements IConversation
   protected override updated(): void {
     this.#reflect();
     for (const act of this.#waiting.splice(0)) this.#whenOpen(act);
-    // Signing out must work offline too. If this fails, the call that needs it tries again.
-    if (this.userId) loadOperations().catch(() => undefined);
   }
 
   protected override render(): unknown {
@@ -249,25 +205,18 @@ export class AgentBoundary extends AgentSettingsElement implements IConversation
   }
 
   /** A framework sets properties in any order, so the first thread opens only once they are all set. */
-  #whenOpen(act: (conversation: ConversationStore) => void): void {
-    if (this.hasUpdated && this.#workspaceOptions()) act(this.#owner.require());
+  #whenOpen(act: (conversation: OpenConversation) => void): void {
+    const hasUser = this.userId || !this.waitForUser;
+    if (this.hasUpdated && hasUser) act(this.session.require());
     else this.#waiting.push(act);
-  }
-
-  /** Where the host names the thread, that name follows it. */
-  #rename(threadId: string): void {
-    if (this.#threadId !== undefined) this.threadId = threadId;
-    if (this.hasAttribute('thread-id')) this.setAttribute('thread-id', threadId);
-  }
-
-  #workspaceOptions(): WorkspaceOptions | undefined {
-    const options = workspaceOptionsOf(this);
-    return options && { ...options, repository: this.#repository };
   }
 
   /** Sets attributes directly: state changes with every token, and must not cost an update. */
   #reflect(): void {
-    this.#provider.setValue(this.#owner.conversation);
+    const { conversation, additions } = this.session;
+    this.#provider.setValue(conversation);
+    if (additions !== this.#additions) this.requestUpdate();
+    this.#additions = additions;
     const { mode, status, syncState } = this;
     for (const [name, value] of Object.entries({ mode, status, sync: syncState?.status })) {
       if (value === undefined) this.removeAttribute(name);

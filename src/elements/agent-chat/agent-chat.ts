@@ -1,4 +1,5 @@
 import { css, type PropertyDeclarations } from 'lit';
+import type { MakeTitle } from '../../core.js';
 import { AgentBoundary } from '../agent-boundary/agent-boundary.js';
 import type { Trigger } from '../message-input/triggers.js';
 import type { FollowUpSource } from '../message-list/follow-ups.js';
@@ -6,7 +7,6 @@ import type { MessageAction } from '../message-list/message-actions.js';
 import type { Renderers } from '../message-list/renderers.js';
 import { Lazy } from '../shared/lazy.js';
 import { themeStyles } from '../shared/theme.styles.js';
-import type { MakeTitle } from '../thread-list/titles.js';
 import type { ChatView } from './view.js';
 
 const view = new Lazy(() => import('./view.js'));
@@ -100,6 +100,9 @@ const hostStyles = css`
  * @csspart version - Which version of an answer is shown.
  * @csspart retry - The Retry button.
  * @csspart approve - The Approve button.
+ * @csspart allow - The button that allows a tool for the rest of the chat.
+ * @csspart memory - Says what the model no longer has.
+ * @csspart memory-start - The line where the model's memory begins.
  * @csspart reject - The Reject button.
  * @csspart step - The buttons that step between versions.
  * @csspart jump - The jump-to-latest button.

@@ -1,5 +1,5 @@
 import type { ReactiveController } from 'lit';
-import { TabMemory } from '../../conversation/tab-memory.js';
+import { TabMemory } from '../../model/tab-memory.js';
 import type { AgentChat, ToggleDetail } from './agent-chat.js';
 import { focusedElement } from './focused-element.js';
 

@@ -1,6 +1,6 @@
 import { html, nothing, type ReactiveController } from 'lit';
 import { ERROR_MESSAGES } from '../../model/errors.js';
-import type { SyncState } from '../../remote/sync.js';
+import type { SyncState } from '../../core.js';
 import { describeError } from '../localize/describe-error.js';
 import type { Locale } from '../localize/locale.js';
 import { SHELL_WORDS } from '../localize/shell-words.js';

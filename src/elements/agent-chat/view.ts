@@ -4,12 +4,12 @@ import { LocalizeController } from '../localize/localize-controller.js';
 import { SHELL_WORDS, type ShellWords } from '../localize/shell-words.js';
 import { DEFAULT_MAX_FILE_SIZE } from '../message-input/limits.js';
 import { MessageInput } from '../message-input/message-input.js';
+import { JoinedRenderers } from '../message-list/additions.js';
 import { MessageList } from '../message-list/message-list.js';
 import { define } from '../shared/define.js';
 import { CLOSE, icon, iconButton } from '../shared/icons.js';
 import { isComposing } from '../shared/text-field.js';
 import { COMPOSE } from '../thread-list/icons.js';
-import { ownerOf } from '../thread-list/owner.js';
 import { ThreadList } from '../thread-list/thread-list.js';
 import { UnreadController } from '../thread-list/unread-controller.js';
 import type { AgentChat } from './agent-chat.js';
@@ -36,6 +36,7 @@ export class ChatView {
   readonly #sidebar: SidebarController;
   readonly #viewport: ViewportController;
   readonly #renderers: RendererRelay;
+  readonly #joined = new JoinedRenderers();
   readonly #sync: SyncSign;
   #hasOpened = false;
 
@@ -150,7 +151,7 @@ export class ChatView {
       <message-list
         part="messages"
         exportparts=${MESSAGE_PARTS}
-        .renderers=${this.#renderers.for(chat.renderers)}
+        .renderers=${this.#renderers.for(this.#joined.of(chat.renderers, chat.session.additions))}
         .messageActions=${chat.messageActions}
         .followUps=${chat.followUps}
         .imageOrigins=${chat.imageOrigins ?? ''}
@@ -202,7 +203,7 @@ export class ChatView {
     const { isShown, isWide, toggle } = this.#sidebar;
     const hasNew = !chat.thread && !(isWide && isShown);
     const hasNews = !this.#opening.isClosed && !isShown && this.#unreadIds.length > 0;
-    const newOptions = { name: 'new', disabled: !ownerOf(chat) };
+    const newOptions = { name: 'new', disabled: chat.waitForUser && !chat.userId };
     return html`<div class="header" part="header">
       ${
         chat.thread

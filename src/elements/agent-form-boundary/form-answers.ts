@@ -1,4 +1,4 @@
-import { TabMemory } from '../../conversation/tab-memory.js';
+import { TabMemory } from '../../model/tab-memory.js';
 import { seal, unseal } from './seal.js';
 
 type Control = HTMLInputElement | HTMLSelectElement;

@@ -1,4 +1,4 @@
-import { TabMemory } from '../../conversation/tab-memory.js';
+import { TabMemory } from '../../model/tab-memory.js';
 import { createId } from '../../model/ids.js';
 import { followEdit, unsentText, type TracedText } from '../../model/sent-text.js';
 import type { FormMessageInput } from '../form-message-input/form-message-input.js';

@@ -1,6 +1,6 @@
 // How a form's unsent text is kept, by the server and by the page alike. Keys are base64.
 import { fromBase64, toBase64 } from '../../model/base64.js';
-import { decrypt, encrypt, subtle, utf8 } from '../../storage/policy/cipher.js';
+import { decrypt, encrypt, subtle, utf8 } from '../../model/cipher.js';
 
 const PLACE = 'form-draft';
 

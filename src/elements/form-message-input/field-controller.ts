@@ -1,5 +1,5 @@
 import { html, render, type ReactiveController } from 'lit';
-import type { ConversationStore } from '../../conversation/conversation-store.js';
+import type { OpenConversation } from '../../core.js';
 import { FIELDS } from '../agent-form-boundary/fields.js';
 import { untilParsed } from '../agent-form-boundary/parsed.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
@@ -21,7 +21,7 @@ import { inputStyles } from './form-message-input.styles.js';
 const sheet = new CSSStyleSheet();
 sheet.replaceSync(inputStyles);
 
-export async function attach(host: FormMessageInput, current: () => ConversationStore | undefined) {
+export async function attach(host: FormMessageInput, current: () => OpenConversation | undefined) {
   await untilParsed();
   return new FieldController(host, current);
 }
@@ -35,7 +35,7 @@ function build(template: unknown): Element {
 /** Keeps native controls in step with their element, and adds what script can to them. */
 export class FieldController implements ReactiveController {
   readonly #host: FormMessageInput;
-  readonly #current: () => ConversationStore | undefined;
+  readonly #current: () => OpenConversation | undefined;
   readonly #localize: LocalizeController;
   readonly #draft: DraftController;
   readonly #textarea: HTMLTextAreaElement;
@@ -47,7 +47,7 @@ export class FieldController implements ReactiveController {
   #isSending = false;
   #refusal: Refusal | undefined;
 
-  constructor(host: FormMessageInput, current: () => ConversationStore | undefined) {
+  constructor(host: FormMessageInput, current: () => OpenConversation | undefined) {
     this.#host = host;
     this.#current = current;
     this.#localize = new LocalizeController(host);

@@ -1,6 +1,6 @@
 import type { DataContent } from '../../model/content.js';
-import { canCarry, isTextFile } from '../../protocols/file-kinds.js';
-import { isUtf8 } from '../../protocols/text-files.js';
+import { canCarry, isTextFile } from '../../model/file-kinds.js';
+import { isUtf8 } from '../../model/text-files.js';
 import { REFUSAL_STRINGS } from '../localize/english/refusals.js';
 import { formatSize } from '../localize/format-size.js';
 import { fill, type Locale } from '../localize/locale.js';

@@ -1,7 +1,7 @@
 import { css, html } from 'lit';
 import { repeat } from '../shared/repeat.js';
-import type { AgentOptions } from '../../conversation/options.js';
-import { origins } from '../../conversation/upload/origins.js';
+import type { Settings } from '../../core.js';
+import { origins } from '../../model/origins.js';
 import { isFile, type Content, type FileContent } from '../../model/content.js';
 import type { UploadState } from '../../model/upload.js';
 import { ATTACHMENT_STRINGS } from '../localize/english/attachments.js';
@@ -52,12 +52,7 @@ export const styles = css`
  * The wire protocol that has to carry a file. None where the host's own code answers, or where the
  * file is uploaded, since any protocol can carry a URL.
  */
-export function protocolOf({
-  endpoint,
-  client,
-  upload,
-  protocol = 'openai-chat',
-}: AgentOptions = {}) {
+export function protocolOf({ endpoint, client, upload, protocol = 'openai-chat' }: Settings = {}) {
   return endpoint && !client && !upload ? protocol : undefined;
 }
 

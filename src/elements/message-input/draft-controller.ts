@@ -1,25 +1,22 @@
 import type { ReactiveController, ReactiveControllerHost } from 'lit';
-import type { ConversationStore } from '../../conversation/conversation-store.js';
-import { toContents, type Writing } from '../../conversation/draft-shelf.js';
+import { Draft, type OpenConversation } from '../../core.js';
 import type { Content } from '../../model/content.js';
-
-const BLANK: Writing = { text: '', files: [] };
 
 /** Shows a composer its conversation's draft, and passes on what is typed. */
 export class DraftController implements ReactiveController {
   readonly #host: ReactiveControllerHost;
-  readonly #current: () => ConversationStore | undefined;
+  readonly #current: () => OpenConversation | undefined;
   readonly #onForget: () => void;
-  #conversation: ConversationStore | undefined;
+  #conversation: OpenConversation | undefined;
   /** What is typed while there is no conversation. The first one takes it over. */
-  #early = BLANK;
+  readonly #early = new Draft({ onChange: () => this.#host.requestUpdate() });
   #timesForgotten = 0;
   #unsubscribe: (() => void) | undefined;
 
   /** @param onForget Called when what was typed so far must not come back by undo. */
   constructor(
     host: ReactiveControllerHost,
-    current: () => ConversationStore | undefined,
+    current: () => OpenConversation | undefined,
     onForget: () => void,
   ) {
     this.#current = current;
@@ -28,15 +25,15 @@ export class DraftController implements ReactiveController {
   }
 
   get text(): string {
-    return this.#writing.text;
+    return this.#draft.text;
   }
 
   get files(): readonly Content[] {
-    return this.#writing.files;
+    return this.#draft.files;
   }
 
   get isBlank(): boolean {
-    return toContents(this.#writing).length === 0;
+    return this.#draft.isBlank;
   }
 
   hostDisconnected(): void {
@@ -59,20 +56,17 @@ export class DraftController implements ReactiveController {
     this.#conversation = conversation;
     if (!conversation) return;
     this.#unsubscribe ??= conversation.subscribe(() => this.#host.requestUpdate(), 'draft');
-    const early = this.#early;
-    this.#early = BLANK;
-    if (toContents(early).length > 0) conversation.draft.add(early);
+    if (!this.#early.isBlank) conversation.draft.add(this.#early);
+    if (this.#early.text || !this.#early.isBlank) this.#early.set('', []);
   }
 
   set(text: string, files?: readonly Content[]): void {
     // The thread may have changed since the last update.
     this.hostUpdate();
-    if (this.#conversation) return this.#conversation.draft.set(text, files);
-    this.#early = { text, files: files ?? this.files };
-    this.#host.requestUpdate();
+    this.#draft.set(text, files);
   }
 
-  get #writing(): Writing {
+  get #draft(): Draft {
     return this.#conversation?.draft ?? this.#early;
   }
 }

@@ -1,5 +1,5 @@
 import type { ReactiveController, ReactiveElement } from 'lit';
-import { boundaryContext } from '../shared/boundary-context.js';
+import { boundaryContext } from '../shared/session-context.js';
 import { consume } from '../shared/consume.js';
 
 /** Hears drags over its host and over the whole of the host's boundary. */

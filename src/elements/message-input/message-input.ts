@@ -1,6 +1,5 @@
 import { html, nothing, type PropertyDeclarations } from 'lit';
-import type { ConversationStore } from '../../conversation/conversation-store.js';
-import type { ConversationState } from '../../conversation/conversation.js';
+import type { ConversationState, OpenConversation } from '../../core.js';
 import { isFile, type Content } from '../../model/content.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
 import { LocalizeController } from '../localize/localize-controller.js';
@@ -108,7 +107,7 @@ export class MessageInput extends InputElement {
   );
   #dictation: Dictation | undefined;
   #triggers: Triggers | undefined;
-  #shown: ConversationStore | undefined;
+  #shown: OpenConversation | undefined;
   #state: ConversationState | undefined;
   #refusals: readonly string[] = [];
   /** Why the last send was not taken. */
@@ -212,7 +211,7 @@ export class MessageInput extends InputElement {
           </div>
           <slot name="actions"></slot>
           ${this.dictation ? this.#dictation?.render(locale) : nothing}
-          ${isBusy && !isBlank && this.conversation?.agent.whileBusy === 'queue' ? send : nothing}
+          ${isBusy && !isBlank && this.#state?.canQueue ? send : nothing}
           ${isBusy ? iconButton(STOP, words.stop, this.#onStop, { name: 'primary stop' }) : send}
         </div>
       </div>
@@ -321,7 +320,7 @@ export class MessageInput extends InputElement {
       const outcome = await module?.admit(
         files,
         this,
-        module.protocolOf(conversation?.agent),
+        module.protocolOf(conversation?.settings),
         locale,
       );
       if (conversation !== this.conversation) return;

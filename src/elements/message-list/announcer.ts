@@ -1,4 +1,4 @@
-import type { TurnView } from '../../conversation/conversation.js';
+import type { TurnView } from '../../core.js';
 import { isContinuation } from '../transcript/transcript.js';
 
 /** Long enough to be picked up. After that it would only be met again when browsing. */

@@ -1,6 +1,5 @@
 import { html, nothing, type ReactiveElement } from 'lit';
-import { AnswerDraft } from '../../conversation/answer-draft.js';
-import type { ConversationStore } from '../../conversation/conversation-store.js';
+import type { OpenConversation, Draft } from '../../core.js';
 import type { ApprovalRequestContent } from '../../model/content.js';
 import type { Entries } from '../../schema/fields.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
@@ -11,29 +10,26 @@ import type { TurnContext } from '../transcript/options.js';
 export const forms = new Lazy(() => import('../questions/live-form.js'));
 
 interface Answering {
-  readonly draft: AnswerDraft;
+  readonly draft: Draft;
   form?: LiveForm;
-  /** What the draft held when it was last read or written. */
-  text?: string;
+  /** What the form or the field shows. */
+  text: string;
 }
 
 /** What the visitor is entering in answer to one conversation's requests, until each is settled. */
 export class Answers {
   readonly #host: ReactiveElement;
-  readonly #conversation: ConversationStore;
+  readonly #conversation: OpenConversation;
   readonly #redraw: () => void;
   /** By turn and request. */
   readonly #all = new Map<string, Answering>();
 
-  constructor(host: ReactiveElement, conversation: ConversationStore, redraw: () => void) {
+  constructor(host: ReactiveElement, conversation: OpenConversation, redraw: () => void) {
     this.#host = host;
     this.#conversation = conversation;
     this.#redraw = redraw;
-  }
-
-  /** Takes up what has been entered in another tab meanwhile. */
-  catchUp(): void {
-    for (const answering of this.#all.values()) void this.#restore(answering);
+    // A draft also changes when it has been read from storage, or in another tab.
+    conversation.subscribe(() => this.#all.forEach((each) => this.#show(each)), 'draft');
   }
 
   renderForm(request: ApprovalRequestContent, context: TurnContext): unknown {
@@ -45,12 +41,14 @@ export class Answers {
     }
     const { approvalId } = request;
     const answering = this.#find(request, context);
+    const isNew = !answering.form;
     answering.form ??= new module.LiveForm(request, {
       respond: (answer) => this.#conversation.respond(approvalId, answer),
       decline: () => this.#conversation.reject(approvalId),
-      onInput: (entries) => answering.draft.write((answering.text = JSON.stringify(entries))),
+      onInput: (entries) => answering.draft.set((answering.text = JSON.stringify(entries))),
       onChange: this.#redraw,
     });
+    if (isNew && answering.text) answering.form.fill(JSON.parse(answering.text) as Entries);
     return answering.form.render(locale, context.view.open);
   }
 
@@ -58,8 +56,8 @@ export class Answers {
   reasonFor(request: ApprovalRequestContent, context: TurnContext) {
     const answering = this.#find(request, context);
     return {
-      get: () => answering.text ?? '',
-      set: (text: string) => answering.draft.write((answering.text = text)),
+      get: () => answering.text,
+      set: (text: string) => answering.draft.set((answering.text = text)),
     };
   }
 
@@ -67,16 +65,16 @@ export class Answers {
     const key = JSON.stringify([turn.id, approvalId]);
     let answering = this.#all.get(key);
     if (!answering) {
-      answering = { draft: new AnswerDraft(this.#conversation, turn.id, approvalId) };
+      const draft = this.#conversation.drafts.answerOf(turn.id, approvalId);
+      answering = { draft, text: draft.text };
       this.#all.set(key, answering);
-      void this.#restore(answering);
     }
     return answering;
   }
 
-  async #restore(answering: Answering): Promise<void> {
-    const text = await answering.draft.read();
-    if (text === undefined || text === answering.text) return;
+  #show(answering: Answering): void {
+    const { text } = answering.draft;
+    if (!text || text === answering.text) return;
     answering.text = text;
     if (answering.form) answering.form.fill(JSON.parse(text) as Entries);
     else this.#redraw();

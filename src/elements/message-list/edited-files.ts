@@ -1,5 +1,5 @@
 import { html, nothing } from 'lit';
-import type { Draft } from '../../conversation/draft.js';
+import type { Draft } from '../../core.js';
 import { ATTACHMENT_STRINGS } from '../localize/english/attachments.js';
 import { BLOCK_STRINGS } from '../localize/english/blocks.js';
 import { fill, type Locale } from '../localize/locale.js';

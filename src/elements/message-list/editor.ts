@@ -1,7 +1,6 @@
 import { css, html, nothing, type ReactiveElement } from 'lit';
 import { live } from 'lit/directives/live.js';
-import type { ConversationStore } from '../../conversation/conversation-store.js';
-import type { Draft } from '../../conversation/draft.js';
+import type { Draft, OpenConversation } from '../../core.js';
 import { textOf } from '../../model/content.js';
 import type { Turn } from '../../model/turn.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
@@ -56,7 +55,7 @@ export class Editors {
     this.#onChange = onChange;
   }
 
-  async open({ id, input }: Turn, conversation: ConversationStore): Promise<void> {
+  async open({ id, input }: Turn, conversation: OpenConversation): Promise<void> {
     const question = input.filter(isQuestion);
     const text = { type: 'text', text: textOf(question) } as const;
     const rest = question.flatMap(({ contents }) => contents.filter(({ type }) => type !== 'text'));
@@ -68,7 +67,7 @@ export class Editors {
   }
 
   /** Gives nothing unless the turn's question is being edited. */
-  render(turn: Turn, conversation: ConversationStore, locale: Locale) {
+  render(turn: Turn, conversation: OpenConversation, locale: Locale) {
     const draft = conversation.drafts.editOf(turn.id);
     if (!draft) return undefined;
     const words = locale.words(CHAT_STRINGS);
@@ -123,7 +122,7 @@ export class Editors {
     </div>`;
   }
 
-  async #send(turn: Turn, conversation: ConversationStore, draft: Draft): Promise<void> {
+  async #send(turn: Turn, conversation: OpenConversation, draft: Draft): Promise<void> {
     if (this.#sending.has(draft) || draft.isBlank) return;
     this.#sending.add(draft);
     const refusal = await refusalOf(conversation, conversation.edit(turn.id));

@@ -1,8 +1,7 @@
 import { css, html, nothing, type ReactiveElement } from 'lit';
-import type { ConversationStore } from '../../conversation/conversation-store.js';
+import type { OpenConversation } from '../../core.js';
 import type { MaybePromise } from '../../model/json.js';
 import type { ChatMessage } from '../../model/message.js';
-import { RECORDS } from '../../storage/records.js';
 import { BLOCK_STRINGS } from '../localize/english/blocks.js';
 import type { Locale } from '../localize/locale.js';
 
@@ -33,7 +32,7 @@ export const styles = css`
 /** Offers follow-ups under the last answer. They are stored, so the host is asked once for each. */
 export class FollowUps {
   readonly #host: ReactiveElement;
-  #conversation: ConversationStore | undefined;
+  #conversation: OpenConversation | undefined;
   #turnId: string | undefined;
   #asking: AbortController | undefined;
   #offered: readonly string[] = [];
@@ -42,7 +41,7 @@ export class FollowUps {
     this.#host = host;
   }
 
-  follow(conversation: ConversationStore, source: FollowUpSource | undefined): void {
+  follow(conversation: OpenConversation, source: FollowUpSource | undefined): void {
     const { status, turns, hasNewer } = conversation.state;
     const last = source && status === 'idle' && !hasNewer ? turns.at(-1)?.turn : undefined;
     const isAnswer = last?.output.length && (last.finishReason ?? 'stop') === 'stop';
@@ -52,10 +51,12 @@ export class FollowUps {
     [this.#conversation, this.#turnId] = [conversation, turnId];
     if (!source || turnId === undefined) return;
     const { signal } = (this.#asking = new AbortController());
-    find(conversation, turnId, source, signal).then(
-      (found) => signal.aborted || this.#offer(found),
-      (error: unknown) => signal.aborted || reportError(error),
-    );
+    conversation
+      .followUps(turnId, () => ask(conversation, source, signal))
+      .then(
+        (found) => signal.aborted || this.#offer(found),
+        (error: unknown) => signal.aborted || reportError(error),
+      );
   }
 
   forget(): void {
@@ -95,16 +96,11 @@ export class FollowUps {
   }
 }
 
-async function find(
-  conversation: ConversationStore,
-  turnId: string,
+async function ask(
+  conversation: OpenConversation,
   source: FollowUpSource,
   signal: AbortSignal,
 ): Promise<readonly string[]> {
-  const { host, threadId } = await conversation.opened;
-  const store = host.storeOf(threadId);
-  const stored = await store.readRecord(RECORDS.followUps);
-  if (stored?.value === turnId && stored.text) return JSON.parse(stored.text) as string[];
   const messages = await conversation.getMessageHistory();
   signal.throwIfAborted();
   const given = (await source(messages, { signal })) ?? [];
@@ -114,8 +110,5 @@ async function find(
     .filter((text) => text.trim())
     .slice(0, MAX_FOLLOW_UPS);
   signal.throwIfAborted();
-  const body = { text: JSON.stringify(texts), value: turnId };
-  // If they cannot be stored, they are asked for again after a reload.
-  await store.putRecord(RECORDS.followUps, body, { local: true }).catch(() => undefined);
   return texts;
 }

@@ -1,5 +1,4 @@
-import { bestMatch, matchesIn, queryTermsOf } from '../../storage/search/matching.js';
-import { wordsOf } from '../../storage/search/words.js';
+import { findWords } from '../../core.js';
 
 const HIGHLIGHT = 'threadkeep-found';
 const SEARCHED = '.message > :is(.plain, .markdown)';
@@ -18,7 +17,6 @@ export function markWords(
   signal: AbortSignal,
   onDrawn: (best: Range | undefined) => void,
 ): void {
-  const terms = queryTermsOf(query);
   let drawnLength: number | undefined;
   let marked: Range[] = [];
   const show = (ranges: Range[]) => {
@@ -31,11 +29,10 @@ export function markWords(
   };
   const mark = () => {
     const nodes = textNodesIn(turn);
-    const matches = matchesIn(wordsOf(nodes.map(({ data }) => data).join('\n')), terms);
+    const { matches, best } = findWords(nodes.map(({ data }) => data).join('\n'), query, REACH);
     const ranges = toRanges(nodes, matches);
     show(ranges);
     const length = nodes.reduce((sum, node) => sum + node.length, 0);
-    const best = bestMatch(matches, REACH);
     if (length !== drawnLength) onDrawn(best && ranges[matches.indexOf(best)]);
     drawnLength = length;
   };

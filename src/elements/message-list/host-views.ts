@@ -1,6 +1,5 @@
 import { nothing, type ReactiveController, type ReactiveElement } from 'lit';
-import type { ConversationStore } from '../../conversation/conversation-store.js';
-import type { TurnView } from '../../conversation/conversation.js';
+import type { OpenConversation, TurnView } from '../../core.js';
 import type { ChatMessage } from '../../model/message.js';
 import type { Locale } from '../localize/locale.js';
 import { Lazy } from '../shared/lazy.js';
@@ -14,7 +13,8 @@ const actions = new Lazy(() => import('./message-actions.js'));
 const following = new Lazy(() => import('./follow-ups.js'));
 
 export interface ViewsHost extends ReactiveElement {
-  readonly renderers: Renderers | undefined;
+  /** The element's own `renderers`, and those that `use` has added. */
+  readonly allRenderers: Renderers | undefined;
   readonly messageActions: readonly MessageAction[] | undefined;
   readonly followUps: FollowUpSource | undefined;
 }
@@ -23,7 +23,7 @@ export interface ViewsHost extends ReactiveElement {
 export class HostViews implements ReactiveController {
   readonly #host: ViewsHost;
   readonly #redraw: () => void;
-  #conversation!: ConversationStore;
+  #conversation!: OpenConversation;
   #answers!: Answers;
   #followUps: FollowUps | undefined;
   #drawnWith: readonly unknown[] = [];
@@ -39,27 +39,22 @@ export class HostViews implements ReactiveController {
   }
 
   get drawsCode(): boolean {
-    return Boolean(this.#host.renderers?.code);
-  }
-
-  hostConnected(): void {
-    addEventListener('focus', this.#catchUp);
+    return Boolean(this.#host.allRenderers?.code);
   }
 
   hostDisconnected(): void {
-    removeEventListener('focus', this.#catchUp);
     this.#followUps?.forget();
   }
 
   /** Call in each update. Says whether turns would now be drawn differently. */
-  follow(conversation: ConversationStore): boolean {
+  follow(conversation: OpenConversation): boolean {
     const host = this.#host;
     if (conversation !== this.#conversation) {
       this.#answers = new Answers(host, conversation, this.#redraw);
       this.#conversation = conversation;
     }
     // Loaded before it is needed, since a deploy may have removed it by then.
-    if (conversation.agent.tools?.some((tool) => !tool.execute)) forms.use(host);
+    if (conversation.settings.tools?.some((tool) => !tool.execute)) forms.use(host);
     if (host.messageActions) actions.use(host);
     const module = host.followUps && following.use(host);
     this.#followUps ??= module && new module.FollowUps(host);
@@ -71,14 +66,14 @@ export class HostViews implements ReactiveController {
 
   /** The host's own view of a block, if it has a renderer for it. */
   renderBlock(block: Block, message: ChatMessage, context: TurnContext): unknown {
-    const renderer = findRenderer(this.#host.renderers, block);
+    const renderer = findRenderer(this.#host.allRenderers, block);
     const place = { message, isLast: context.work !== undefined, conversation: this.#conversation };
     return renderer && renderSlotted(this.#host, renderer, block, place);
   }
 
   /** Whether the renderer of a tool draws the means to answer it, so that the list must not. */
   leavesControlsTo(name: string, isQuestion: boolean): boolean {
-    const { tools = {}, ownControls = [] } = this.#host.renderers ?? {};
+    const { tools = {}, ownControls = [] } = this.#host.allRenderers ?? {};
     if (Object.hasOwn(tools, name)) return isQuestion || ownControls.includes(name);
     return '*' in tools && (ownControls.includes('*') || ownControls.includes(name));
   }
@@ -91,6 +86,4 @@ export class HostViews implements ReactiveController {
   renderFollowUps(locale: Locale): unknown {
     return this.#followUps?.render(locale) ?? nothing;
   }
-
-  readonly #catchUp = (): void => this.#answers.catchUp();
 }

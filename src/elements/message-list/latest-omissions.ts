@@ -1,4 +1,4 @@
-import type { ConversationState } from '../../conversation/conversation.js';
+import type { ConversationState } from '../../core.js';
 import type { Omissions } from '../../model/turn.js';
 import { latestOmissions } from '../../transcript/memory.js';
 

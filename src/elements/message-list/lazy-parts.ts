@@ -1,4 +1,4 @@
-import type { ConversationState } from '../../conversation/conversation.js';
+import type { ConversationState } from '../../core.js';
 import { messagesOf } from '../../model/turn.js';
 import { Lazy } from '../shared/lazy.js';
 

@@ -1,5 +1,5 @@
 import { html } from 'lit';
-import type { TurnView } from '../../conversation/conversation.js';
+import type { TurnView } from '../../core.js';
 import type { ChatMessage } from '../../model/message.js';
 import { iconButton } from '../shared/icons.js';
 

@@ -1,17 +1,18 @@
 import { html, LitElement, nothing, type PropertyDeclarations } from 'lit';
 import { repeat } from '../shared/repeat.js';
-import type { ConversationStore } from '../../conversation/conversation-store.js';
-import type { ConversationState } from '../../conversation/conversation.js';
+import type { ConversationState, OpenConversation, Session } from '../../core.js';
 import { SPARE_PARTS_MS } from '../../model/timers.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
 import { LocalizeController } from '../localize/localize-controller.js';
 import { ConversationController } from '../shared/conversation-controller.js';
 import { guardDoubleClicks } from '../shared/double-click.js';
 import { ARROW_DOWN, iconButton } from '../shared/icons.js';
+import { SessionConsumer } from '../shared/session-context.js';
 import { composers, wasKeyJustPressed } from '../shared/text-field.js';
 import { themeStyles } from '../shared/theme.styles.js';
 import { renderTranscript } from '../transcript/transcript.js';
 import { transcriptStyles } from '../transcript/transcript.styles.js';
+import { JoinedRenderers } from './additions.js';
 import { Announcer } from './announcer.js';
 import { editorStyles } from './editor.js';
 import { FocusController } from './focus-controller.js';
@@ -122,6 +123,11 @@ export class MessageList extends LitElement {
   readAloud = false;
 
   readonly #boundary = new ConversationController(this, () => this.#updateOnFrame());
+  readonly #session = new SessionConsumer(this, () => {
+    if (this.#session.boundary?.session.additions !== this.#additions) this.requestUpdate();
+  });
+  readonly #renderers = new JoinedRenderers();
+  #additions: Session['additions'] | undefined;
   readonly #localize = new LocalizeController(this);
   readonly #scroll = new ScrollController(
     this,
@@ -129,7 +135,7 @@ export class MessageList extends LitElement {
   );
   readonly #options = new OptionsController(this);
   readonly #omissions = new LatestOmissions();
-  #conversation: ConversationStore | undefined;
+  #conversation: OpenConversation | undefined;
   /** What is drawn. It lags the conversation's while the code to draw that is on its way. */
   #state: ConversationState | undefined;
   #announcer: Announcer | undefined;
@@ -146,6 +152,11 @@ export class MessageList extends LitElement {
     new FocusController(this, () => this.#conversation && composers.get(this.#conversation));
   }
 
+  /** @internal */
+  get allRenderers(): Renderers | undefined {
+    return this.#renderers.of(this.renderers, this.#additions);
+  }
+
   #updateOnFrame(): void {
     this.#frameTimer ??= setTimeout(() => this.#paint(), FRAME_TIMEOUT_MS);
     // While the visitor types, the frames are left to their keys, and only the timer paints.
@@ -160,6 +171,7 @@ export class MessageList extends LitElement {
   }
 
   protected override willUpdate(): void {
+    this.#additions = this.#session.boundary?.session.additions;
     const conversation = this.#boundary.value;
     if (conversation !== this.#conversation) {
       this.#conversation = conversation;
@@ -173,8 +185,8 @@ export class MessageList extends LitElement {
     // Markdown loads while the first answer is awaited.
     if (state.turns.length > 0) prose.use(this);
     if (
-      conversation.agent.tools?.length ||
-      this.renderers?.code ||
+      conversation.settings.tools?.length ||
+      this.allRenderers?.code ||
       this.messageActions ||
       this.followUps
     )

@@ -1,5 +1,5 @@
 import type { ReactiveController } from 'lit';
-import type { ConversationStore } from '../../conversation/conversation-store.js';
+import type { OpenConversation } from '../../core.js';
 import { describeError } from '../localize/describe-error.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
 import type { Locale } from '../localize/locale.js';
@@ -40,9 +40,9 @@ export class OptionsController implements ReactiveController {
   }
 
   /** The same object for as long as turns would be drawn the same. */
-  for(conversation: ConversationStore, locale: Locale): TranscriptOptions {
+  for(conversation: OpenConversation, locale: Locale): TranscriptOptions {
     const host = this.#host;
-    const { renderers, imageOrigins, renderRoot } = host;
+    const { allRenderers: renderers, imageOrigins, renderRoot } = host;
     const { status, canBranch } = conversation.state;
     const { drafts } = conversation;
     const isBusy = status === 'streaming';

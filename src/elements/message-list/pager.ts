@@ -1,6 +1,5 @@
 import { css, html, nothing } from 'lit';
-import type { ConversationStore } from '../../conversation/conversation-store.js';
-import type { ConversationState } from '../../conversation/conversation.js';
+import type { ConversationState, OpenConversation } from '../../core.js';
 import { PAGING_STRINGS } from '../localize/english/paging.js';
 import type { Locale } from '../localize/locale.js';
 import { findTurn } from './announcer.js';
@@ -39,7 +38,7 @@ export class Pager {
   #marking: AbortController | undefined;
 
   constructor(
-    readonly conversation: ConversationStore,
+    readonly conversation: OpenConversation,
     readonly scroll: ScrollController,
   ) {}
 

@@ -1,4 +1,4 @@
-import type { TurnView } from '../../conversation/conversation.js';
+import type { TurnView } from '../../core.js';
 import { VOICE_STRINGS } from '../localize/english/voice.js';
 import type { Locale } from '../localize/locale.js';
 import { iconButton, STOP } from '../shared/icons.js';

@@ -1,6 +1,6 @@
 import { html, nothing, render } from 'lit';
 import { AsyncDirective, directive } from 'lit/async-directive.js';
-import type { Conversation } from '../../conversation/conversation.js';
+import type { Conversation } from '../../core.js';
 import type { CustomContent } from '../../model/content.js';
 import { createId } from '../../model/ids.js';
 import type { JsonValue } from '../../model/json.js';

@@ -1,5 +1,5 @@
 import { html } from 'lit';
-import type { Conversation, ConversationState } from '../../conversation/conversation.js';
+import type { Conversation, ConversationState } from '../../core.js';
 import type { ChatMessage } from '../../model/message.js';
 import { describeError } from '../localize/describe-error.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';

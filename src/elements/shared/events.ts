@@ -1,4 +1,4 @@
-import type { EventDetails } from '../../conversation/events.js';
+import type { EventDetails } from '../../core.js';
 
 /** A `threadkeep-*` event. All bubble out of shadow roots, and `threadkeep-send` can be cancelled. */
 export class ThreadkeepEvent<K extends keyof EventDetails> extends CustomEvent<EventDetails[K]> {

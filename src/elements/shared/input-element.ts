@@ -1,11 +1,8 @@
-import { LitElement, type PropertyDeclarations } from 'lit';
-import type { ConversationStore } from '../../conversation/conversation-store.js';
-import type { ChatMessage, ChatResponseUpdate } from '../../model/message.js';
-import { DEFAULT_AGENT_ID, DEFAULT_USER_ID, type IConversationThread } from '../../model/thread.js';
-import { boundaryContext } from './boundary-context.js';
-import { consume } from './consume.js';
+import type { PropertyDeclarations } from 'lit';
+import type { OpenConversation, Session } from '../../core.js';
 import { ConversationController } from './conversation-controller.js';
-import { ThreadController } from './thread-controller.js';
+import { SessionConsumer } from './session-context.js';
+import { SessionElement } from './session-element.js';
 
 /**
  * What both inputs share. Inside a boundary, an input is a way to the boundary's thread. Alone,
@@ -16,7 +13,7 @@ import { ThreadController } from './thread-controller.js';
  * @fires {ThreadkeepEvent<'turn-end'>} threadkeep-turn-end - Alone: a turn has ended.
  * @fires {ThreadkeepEvent<'error'>} threadkeep-error - Alone: something has failed.
  */
-export class InputElement extends LitElement implements IConversationThread {
+export class InputElement extends SessionElement {
   static override properties: PropertyDeclarations = {
     userId: { attribute: 'user-id' },
     agentId: { attribute: 'agent-id' },
@@ -32,20 +29,23 @@ export class InputElement extends LitElement implements IConversationThread {
   #threadId: string | undefined;
 
   readonly #given = new ConversationController(this, () => this.conversationChanged());
-  readonly #boundary = consume(this, boundaryContext);
-  readonly #own = new ThreadController(this, {
-    workspace: () =>
-      this.#threadId && !this.#boundary.value
-        ? {
-            userId: this.userId || DEFAULT_USER_ID,
-            agentId: this.agentId || DEFAULT_AGENT_ID,
-            worker: 'off',
-          }
-        : undefined,
-    agent: () => ({ answeredByHost: true }),
-    threadId: () => this.#threadId,
-    onChange: () => this.conversationChanged(),
+  readonly #consumer = new SessionConsumer(this);
+  readonly #own = this.createSession({
+    writesReplies: true,
+    settings: () => {
+      const { userId, agentId } = this;
+      const isAlone = this.#threadId && !this.#consumer.boundary;
+      // With no user to wait for, a session opens nothing.
+      return isAlone
+        ? { userId, agentId, threadId: this.#threadId, worker: 'off' }
+        : { waitForUser: true };
+    },
   });
+
+  constructor() {
+    super();
+    this.#own.subscribe(() => this.conversationChanged(), 'state');
+  }
 
   /** The boundary's thread. Set it to give an input on its own a thread. */
   set threadId(threadId: string | null | undefined) {
@@ -53,52 +53,19 @@ export class InputElement extends LitElement implements IConversationThread {
     this.requestUpdate();
   }
   get threadId(): string {
-    return this.#thread.threadId;
+    return this.session.threadId;
   }
 
-  get isStateful(): boolean {
-    return this.#thread.isStateful;
+  protected get session(): Session {
+    return this.#consumer.boundary?.session ?? this.#own;
   }
 
-  get conversationId(): string | undefined {
-    return this.#thread.conversationId;
-  }
-
-  /** Opens a turn. */
-  appendUserMessage(message: ChatMessage): Promise<void> {
-    return this.#thread.appendUserMessage(message);
-  }
-
-  /** Adds to the open turn's reply. */
-  appendUpdate(update: ChatResponseUpdate): Promise<void> {
-    return this.#thread.appendUpdate(update);
-  }
-
-  /** Commits the open turn. */
-  completeTurn(): Promise<void> {
-    return this.#thread.completeTurn();
-  }
-
-  /** Every committed turn of the branch in view, as updates. */
-  getUpdates(): Promise<readonly ChatResponseUpdate[]> {
-    return this.#thread.getUpdates();
-  }
-
-  /** Every committed message of the branch in view. */
-  getMessageHistory(): Promise<readonly ChatMessage[]> {
-    return this.#thread.getMessageHistory();
-  }
-
-  protected get conversation(): ConversationStore | undefined {
-    return this.#given.value ?? this.#own.owner.conversation;
+  protected get conversation(): OpenConversation | undefined {
+    return this.#given.value ?? this.#own.conversation;
   }
 
   /** Called on each change of the conversation's state: many times a second during a reply. */
   protected conversationChanged(): void {
     this.requestUpdate();
-  }
-
-  get #thread() {
-    return this.#boundary.value ?? this.#own;
   }
 }

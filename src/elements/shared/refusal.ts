@@ -1,4 +1,4 @@
-import type { ConversationStore } from '../../conversation/conversation-store.js';
+import type { OpenConversation } from '../../core.js';
 import { toErrorInfo, type ErrorInfo } from '../../model/errors.js';
 import { describeError } from '../localize/describe-error.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
@@ -11,7 +11,7 @@ export interface Refusal {
 
 /** Gives nothing if the message was taken. */
 export async function refusalOf(
-  conversation: ConversationStore,
+  conversation: OpenConversation,
   sending: Promise<boolean>,
 ): Promise<Refusal | undefined> {
   try {
@@ -24,10 +24,7 @@ export async function refusalOf(
 }
 
 /** That another reply is being written stops being true when that reply ends. */
-export function isOutdated(
-  refusal: Refusal | undefined,
-  conversation?: ConversationStore,
-): boolean {
+export function isOutdated(refusal: Refusal | undefined, conversation?: OpenConversation): boolean {
   return refusal?.error?.code === 'busy' && conversation?.state.status !== 'streaming';
 }
 

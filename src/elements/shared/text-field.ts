@@ -1,10 +1,10 @@
 import { css } from 'lit';
-import type { ConversationStore } from '../../conversation/conversation-store.js';
+import type { OpenConversation } from '../../core.js';
 
 type Composer = HTMLElement & { readonly sendOnEnter?: boolean };
 
 /** Each conversation's composer, where focus goes when the control that held it is removed. */
-export const composers = new WeakMap<ConversationStore, Composer>();
+export const composers = new WeakMap<OpenConversation, Composer>();
 
 /** About the gap between the keys of someone who types fast. */
 const KEY_GAP_MS = 100;

@@ -14,7 +14,7 @@ export function renderThread(thread: ChatThreadSummary, context: RowContext) {
   const { words } = context;
   const { listing } = context.tasks;
   const { id, locked, pinned } = thread;
-  const standing = listing.standings.of(id);
+  const standing = listing.standingOf(id);
   const title = thread.title || standing?.queuedTitle || '';
   const name = locked ? words.lockedChat : title || words.untitled;
   const row: Row = { id, threadId: id, title, name, pinned, locked };
@@ -44,7 +44,7 @@ export function renderHit(hit: SearchHit, context: RowContext) {
   const pinned = listing.isPinned(threadId);
   const row: Row = { id: hitId(hit), threadId, title, name, pinned, locked: false };
   // A backend's search gives a snippet, but no turn.
-  const isInTitle = !turnId && (!listing.backend || hit.snippet === title);
+  const isInTitle = !turnId && (!listing.can('list') || hit.snippet === title);
   const button = html`<button
     class="item open hit"
     part="hit"

@@ -1,5 +1,5 @@
 import { html, nothing } from 'lit';
-import type { Status } from '../../conversation/conversation.js';
+import type { Status } from '../../core.js';
 import type { ShellWords } from '../localize/shell-words.js';
 import { icon } from '../shared/icons.js';
 import { ALERT, CLOCK, QUESTION } from './icons.js';

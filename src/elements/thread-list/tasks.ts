@@ -1,11 +1,11 @@
 import { html, nothing } from 'lit';
+import type { ThreadListing } from '../../core.js';
 import { toErrorInfo, type ErrorInfo } from '../../model/errors.js';
 import type { ExportOptions, SkippedThread, TransferProgress } from '../../model/repository.js';
 import { describeError } from '../localize/describe-error.js';
 import type { Locale } from '../localize/locale.js';
 import type { ShellWords } from '../localize/shell-words.js';
 import { CLOSE, iconButton } from '../shared/icons.js';
-import type { Listing } from './listing.js';
 import { describeImport, describeRemainder, describeSkipped } from './transfer-reports.js';
 
 /** How long a browser has to begin saving an exported file. */
@@ -21,7 +21,7 @@ interface Transfer {
   progress?: TransferProgress;
 }
 
-/** What the visitor does to one owner's threads, and how it went. */
+/** What the visitor does to a listing's threads, and how it went. */
 export class Tasks {
   readonly #onChange: () => void;
   readonly #transfers = new Set<Transfer>();
@@ -29,7 +29,7 @@ export class Tasks {
   #outcomes: Outcome[] = [];
 
   constructor(
-    readonly listing: Listing,
+    readonly listing: ThreadListing,
     onChange: () => void,
   ) {
     this.#onChange = onChange;
@@ -40,23 +40,18 @@ export class Tasks {
   }
 
   pin(threadId: string, pinned: boolean): Promise<boolean> {
-    const { repository, userId } = this.listing.owner;
+    const { repository, userId } = this.listing;
     return this.#attempt('notChanged', () => repository.pinThread(userId, threadId, pinned));
   }
 
   delete(threadId: string): Promise<boolean> {
-    const { repository, userId } = this.listing.owner;
-    const here = () => repository.deleteThread(userId, threadId);
-    return this.#attempt(
-      'notChanged',
-      () => this.listing.backend?.delete(threadId, here) ?? here(),
-    );
+    return this.#attempt('notChanged', () => this.listing.delete(threadId));
   }
 
   export(format: ExportOptions['format'], threadId?: string): Promise<boolean> {
-    const { repository, userId, branchInView } = this.listing.owner;
+    const { repository, userId, branchInView } = this.listing;
     return this.#transfer('exporting', 'notExported', async (options) => {
-      const wanted = { format, threadId, branch: branchInView() };
+      const wanted = { format, threadId, branch: branchInView };
       // A title that cannot be read from a damaged thread may still be in the list.
       const onSkip = (skipped: SkippedThread) => {
         const listed = this.listing.threads?.find(({ id }) => id === skipped.threadId);
@@ -71,7 +66,7 @@ export class Tasks {
   }
 
   import(file: File): Promise<boolean> {
-    const { repository, userId } = this.listing.owner;
+    const { repository, userId } = this.listing;
     return this.#transfer('importing', 'notImported', async (options) => {
       const result = await repository.importThreads(userId, file, options);
       this.#outcomes.push((locale) => describeImport(result, locale));
@@ -117,7 +112,7 @@ export class Tasks {
     this.#transfers.add(transfer);
     return this.#attempt(failure, async () => {
       try {
-        await work({ agentId: this.listing.owner.agentId, signal, onProgress, onSkip });
+        await work({ agentId: this.listing.agentId, signal, onProgress, onSkip });
         this.#outcomes.push((locale) => describeSkipped(skipped, locale));
       } catch (error) {
         const { progress } = transfer;

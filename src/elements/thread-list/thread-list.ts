@@ -1,8 +1,8 @@
 import { LitElement, type PropertyDeclarations } from 'lit';
+import type { MakeTitle } from '../../core.js';
 import { Lazy } from '../shared/lazy.js';
 import { themeStyles } from '../shared/theme.styles.js';
-import type { MakeTitle } from './titles.js';
-import type { ThreadListView } from './view.js';
+import type { ThreadListView, ThreadSelectDetail } from './view.js';
 
 const view = new Lazy(() => import('./view.js'));
 
@@ -56,12 +56,6 @@ export class ThreadList extends LitElement {
   protected override render(): unknown {
     return this.#view?.render();
   }
-}
-
-export interface ThreadSelectDetail {
-  readonly threadId: string;
-  /** The turn of a search result. */
-  readonly turnId: string | undefined;
 }
 
 declare global {

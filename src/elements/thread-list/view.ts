@@ -1,8 +1,6 @@
-import { html, nothing } from 'lit';
+import { html, nothing, type ReactiveElement } from 'lit';
 import { live } from 'lit/directives/live.js';
-import { loadHandover } from '../../conversation/drafts.js';
-import type { ChatThreadSummary, SearchHit } from '../../model/repository.js';
-import { preloadOperations } from '../../storage/repository/operations.js';
+import type { ChatThreadSummary, MakeTitle, SearchHit, ThreadListing } from '../../core.js';
 import { repeat } from '../shared/repeat.js';
 import { describeError } from '../localize/describe-error.js';
 import { LocalizeController } from '../localize/localize-controller.js';
@@ -14,17 +12,22 @@ import { MORE_KEY, moveAmong } from './focus-keeper.js';
 import { groupThreads } from './groups.js';
 import { COMPOSE, SEARCH } from './icons.js';
 import { ListingController } from './listing-controller.js';
-import type { Listing } from './listing.js';
 import { Popups } from './popups.js';
 import type { RowContext } from './row.js';
 import { hitId, renderHit, renderThread } from './rows.js';
 import { Tasks } from './tasks.js';
-import type { ThreadList, ThreadSelectDetail } from './thread-list.js';
-import { TitleController } from './title-controller.js';
 import { renderTransferMenu } from './transfer-menu.js';
 import { UnreadController } from './unread-controller.js';
 
 export { styles } from './thread-list.styles.js';
+
+export interface ThreadSelectDetail {
+  readonly threadId: string;
+  /** The turn of a search result. */
+  readonly turnId: string | undefined;
+}
+
+type ListElement = ReactiveElement & { readonly makeTitle?: MakeTitle | undefined };
 
 /** The rows as they are laid out. */
 interface Arrangement {
@@ -34,7 +37,7 @@ interface Arrangement {
 
 /** All that `<thread-list>` shows and does. */
 export class ThreadListView {
-  readonly #host: ThreadList;
+  readonly #host: ListElement;
   readonly #localize: LocalizeController;
   readonly #source: ListingController;
   readonly #popups: Popups;
@@ -44,16 +47,13 @@ export class ThreadListView {
   /** The thread that was last in view, or that this list has just asked for. */
   #threadId: string | undefined;
 
-  constructor(host: ThreadList) {
+  constructor(host: ListElement) {
     this.#host = host;
     this.#localize = new LocalizeController(host);
     this.#source = new ListingController(host);
     this.#popups = new Popups(host);
-    new TitleController(host, this.#source);
     new DayController(host);
     containTyping(host);
-    // After the first paint: search, export, import and New chat must work once the network has gone.
-    setTimeout(() => void Promise.allSettled([preloadOperations(), loadHandover()]));
   }
 
   render() {
@@ -64,10 +64,10 @@ export class ThreadListView {
       if (this.#tasks) clearUndoHistory(this.#host.renderRoot.querySelector('.search input'));
       this.#arrangement = undefined;
       this.#tasks = listing && new Tasks(listing, () => this.#host.requestUpdate());
+      if (listing) this.#nameThreads(listing);
     }
     this.#followThread();
     const tasks = this.#tasks;
-    const history = this.#source.boundary?.history;
     return html`<nav
       class="threadkeep"
       part="base"
@@ -88,7 +88,7 @@ export class ThreadListView {
         </button>
         <slot name="actions"></slot>
       </div>
-      <label class="search" ?hidden=${history && !history.search}>
+      <label class="search" ?hidden=${listing?.can('search') === false}>
         ${icon(SEARCH)}
         <input
           type="search"
@@ -109,7 +109,15 @@ export class ThreadListView {
     </nav>`;
   }
 
-  #renderStatus(listing: Listing, words: ShellWords) {
+  #nameThreads(listing: ThreadListing): void {
+    const name = ({ threadId, turnId }: { threadId: string; turnId: string }) => {
+      const { makeTitle } = this.#host;
+      if (makeTitle) listing.name(threadId, turnId, makeTitle).catch(reportError);
+    };
+    this.#source.session?.on('turn-end', name, listing.signal);
+  }
+
+  #renderStatus(listing: ThreadListing, words: ShellWords) {
     const { locale } = this.#localize;
     const { error, isSearching, hits, hitCount, threads } = listing;
     const note = (text: string, kind = 'note') => html`<p class=${kind}>${text}</p>`;
@@ -131,8 +139,8 @@ export class ThreadListView {
     const { hits, groups } = this.#arrange(listing, words);
     const ids = [...hits.map(hitId), ...[...groups.values()].flat().map(({ id }) => id)];
     const latest = new Map(listing.threads?.map((thread) => [thread.id, thread]));
-    const { boundary } = this.#source;
-    const currentId = boundary?.threadId;
+    const { boundary, session } = this.#source;
+    const currentId = session?.threadId;
     const context: RowContext = {
       words,
       tasks,
@@ -168,7 +176,7 @@ export class ThreadListView {
   }
 
   /** While a row has a menu or a name field open, no row moves, comes or goes. */
-  #arrange(listing: Listing, words: ShellWords): Arrangement {
+  #arrange(listing: ThreadListing, words: ShellWords): Arrangement {
     if (this.#arrangement && this.#popups.rowId) return this.#arrangement;
     const threads = listing.isSearching ? [] : (listing.threads ?? []);
     const groups = groupThreads(threads, words, this.#localize.locale.lang);
@@ -177,8 +185,8 @@ export class ThreadListView {
 
   /** A search ends when something other than its list changes the thread, as New chat does. */
   #followThread(): void {
-    const { boundary, listing } = this.#source;
-    const threadId = boundary?.threadId;
+    const { session, listing } = this.#source;
+    const threadId = session?.threadId;
     if (this.#threadId && threadId !== this.#threadId && listing?.query) this.#search('');
     this.#threadId = threadId;
   }
@@ -189,22 +197,22 @@ export class ThreadListView {
   }
 
   #select(threadId?: string, turnId?: string): void {
-    const { boundary, listing } = this.#source;
-    if (!boundary) return;
-    void (threadId ? boundary.openThread(threadId, turnId, listing?.query) : boundary.newThread());
-    this.#threadId = boundary.threadId;
-    const detail: ThreadSelectDetail = { threadId: boundary.threadId, turnId };
+    const { session, listing } = this.#source;
+    if (!session) return;
+    void (threadId ? session.openThread(threadId, turnId, listing?.query) : session.newThread());
+    this.#threadId = session.threadId;
+    const detail: ThreadSelectDetail = { threadId: session.threadId, turnId };
     this.#host.dispatchEvent(
       new CustomEvent('threadkeep-select', { detail, bubbles: true, composed: true }),
     );
   }
 
   async #delete(tasks: Tasks, threadId: string): Promise<void> {
-    const { boundary } = this.#source;
+    const { session } = this.#source;
     const isDeleted = await tasks.delete(threadId);
-    if (!isDeleted || boundary?.threadId !== threadId) return;
-    const opened = boundary.newThread();
-    this.#threadId = boundary.threadId;
+    if (!isDeleted || session?.threadId !== threadId) return;
+    const opened = session.newThread();
+    this.#threadId = session.threadId;
     await opened;
   }
 

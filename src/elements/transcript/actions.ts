@@ -1,5 +1,5 @@
 import { html, nothing } from 'lit';
-import type { Feedback, TurnView } from '../../conversation/conversation.js';
+import type { Feedback, TurnView } from '../../core.js';
 import { textOf } from '../../model/content.js';
 import type { Usage } from '../../model/message.js';
 import type { Turn } from '../../model/turn.js';

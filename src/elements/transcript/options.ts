@@ -1,5 +1,4 @@
-import type { ConversationStore } from '../../conversation/conversation-store.js';
-import type { TurnView, WorkState } from '../../conversation/conversation.js';
+import type { OpenConversation, TurnView, WorkState } from '../../core.js';
 import type { ApprovalRequestContent, DataContent, FileContent } from '../../model/content.js';
 import type { Turn } from '../../model/turn.js';
 import type { MemoryMarks } from '../../transcript/memory.js';
@@ -25,7 +24,7 @@ export interface TranscriptOptions {
 }
 
 export interface TranscriptControls {
-  readonly conversation: ConversationStore;
+  readonly conversation: OpenConversation;
   readonly canBranch: boolean;
   /** A reply is arriving, so no other can start. */
   readonly isBusy: boolean;

@@ -1,6 +1,5 @@
 import type { CSSResult } from 'lit';
-import type { WorkState } from '../../conversation/conversation.js';
-import { RESTORING } from '../../conversation/present.js';
+import { RESTORING, type WorkState } from '../../core.js';
 import { learnEntities } from '../../markdown/entities.js';
 import { RARE_ENTITIES } from '../../markdown/rare-entities.js';
 import type { ApprovalRequestContent } from '../../model/content.js';

@@ -1,7 +1,7 @@
 import { html, nothing } from 'lit';
 import { guard } from 'lit/directives/guard.js';
 import { repeat } from '../shared/repeat.js';
-import type { ConversationState, TurnView } from '../../conversation/conversation.js';
+import type { ConversationState, TurnView } from '../../core.js';
 import { contentsOf, type Content } from '../../model/content.js';
 import { isCutShort, type Omissions, type Turn } from '../../model/turn.js';
 import { pendingWork } from '../../transcript/pending.js';

@@ -1,5 +1,5 @@
 import { html } from 'lit';
-import type { TurnView } from '../../conversation/conversation.js';
+import type { TurnView } from '../../core.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
 import type { Locale } from '../localize/locale.js';
 import { iconButton, NEXT, PREVIOUS } from '../shared/icons.js';

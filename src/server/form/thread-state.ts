@@ -1,5 +1,5 @@
 import { readSnapshot, type ThreadSnapshot } from '../../agent/snapshot.js';
-import type { Status, WorkState } from '../../conversation/conversation.js';
+import type { Status, WorkState } from '../../conversation/types.js';
 import { statusOf, workStateOf } from '../../conversation/present.js';
 import { isContinuation } from '../../elements/transcript/transcript.js';
 import { messagesOf, type Turn } from '../../model/turn.js';

@@ -1,6 +1,6 @@
 import type { Content } from '../../model/content.js';
 import type { JsonObject, JsonValue } from '../../model/json.js';
-import { isTextFile } from '../../protocols/file-kinds.js';
+import { isTextFile } from '../../model/file-kinds.js';
 
 /** A picture or a document, as providers take it. It costs far less than its length says. */
 const ENCODED_FILE = /^(data:[^,]{0,200},)?[\w+/]{1000}[\w+/=]*$/;

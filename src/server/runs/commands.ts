@@ -1,6 +1,7 @@
 // Carries out what a page asks over the wire. Nothing in it is trusted but who the user is.
 import type { Opening } from '../../agent/commands.js';
 import { readSnapshot } from '../../agent/snapshot.js';
+import { putStateEdit } from '../../agent/state-edit.js';
 import { contentsOf, type Content, type ContentOf } from '../../model/content.js';
 import { hasCode, ThreadkeepError } from '../../model/errors.js';
 import type { ChatMessage } from '../../model/message.js';
@@ -17,7 +18,7 @@ import { PAGE_TOOLS } from './activity.js';
 import { claimCall, settleCall } from './page-calls.js';
 import type { ServedThread } from './served-thread.js';
 
-/** The characters that a page's tools may put before the model: in their descriptions, or in one result. */
+/** The characters that a page's tools may put before the model: in their descriptions, in one result, or in its state. */
 const MAX_PAGE_TEXT = 2_000_000;
 
 const SEALED = 'The thread server has no key for it, so it cannot run there.';
@@ -41,6 +42,13 @@ export async function carryOutForPage(
       return {
         isDone: await served.execute({ ...answer, type: 'answer', turnId: command.turnId }),
       };
+    }
+    case 'state': {
+      const { state, value } = await open(store, command.payload);
+      checkLength('A page’s state', JSON.stringify(state ?? null).length, MAX_PAGE_TEXT);
+      const edit = { state, ...(value === true && { value }) };
+      await putStateEdit(store, { turnId: command.turnId ?? '', edit });
+      return { isDone: true };
     }
     case 'claim':
       return served.runs.cover(async () => {

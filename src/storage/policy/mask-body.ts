@@ -1,7 +1,7 @@
 import type { Content, ContentOf } from '../../model/content.js';
 import type { JsonObject, JsonValue } from '../../model/json.js';
 import type { IRedactionService } from '../../model/policy.js';
-import { isTextFile } from '../../protocols/file-kinds.js';
+import { isTextFile } from '../../model/file-kinds.js';
 import type { Body, EncodeOptions } from '../codec.js';
 import { jsonMasks } from './mask-json.js';
 import { cutRun, isProse, maskRun, redactText, runsOf } from './mask-prose.js';

@@ -1,7 +1,7 @@
 import { ThreadkeepError } from '../../model/errors.js';
 import { createId } from '../../model/ids.js';
 import type { IContentProtector } from '../../model/policy.js';
-import { AES_KEY, subtle } from './cipher.js';
+import { AES_KEY, subtle } from '../../model/cipher.js';
 import { singleKeyProtector } from './protectors.js';
 
 let vault: IContentProtector | undefined;

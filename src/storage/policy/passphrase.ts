@@ -1,7 +1,7 @@
 import { ThreadkeepError } from '../../model/errors.js';
 import { createId } from '../../model/ids.js';
 import type { IContentProtector, Sealed } from '../../model/policy.js';
-import { AES_KEY, decrypt, encrypt, subtle, utf8 } from './cipher.js';
+import { AES_KEY, decrypt, encrypt, subtle, utf8 } from '../../model/cipher.js';
 
 /** Fixed by the `1` in a key id, so that stored data cannot ask for more work. */
 const ITERATIONS = 600_000;

@@ -4,7 +4,7 @@ import type { JsonValue } from '../../model/json.js';
 import type { IContentProtector, Policies } from '../../model/policy.js';
 import { IN_MEMORY, IN_VAULT, pack, unpack, type Codec } from '../codec.js';
 import type { Payload } from '../entries.js';
-import { utf8 } from './cipher.js';
+import { utf8 } from '../../model/cipher.js';
 import { createReplyMask } from './growing-reply.js';
 import { maskBody } from './mask-body.js';
 import { maskSession } from './mask-session.js';

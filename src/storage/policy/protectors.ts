@@ -1,7 +1,7 @@
 import { ThreadkeepError } from '../../model/errors.js';
 import type { IContentProtector } from '../../model/policy.js';
 import { DEFAULT_DATABASE, withDatabase } from '../database.js';
-import { AES_KEY, decrypt, encrypt, subtle, utf8 } from './cipher.js';
+import { AES_KEY, decrypt, encrypt, subtle, utf8 } from '../../model/cipher.js';
 import { derivingProtector } from './passphrase.js';
 
 const DEVICE = 'device';

@@ -1,8 +1,11 @@
 import { ThreadkeepError } from '../../model/errors.js';
 import type { MaybePromise } from '../../model/json.js';
 import { importOnFirstUse } from '../../model/on-first-use.js';
+import type { SearchOptions } from '../../model/repository.js';
 import { storedUserId } from '../guest.js';
+import { countHits as countAll, search } from '../search/search.js';
 import { adoptThreads } from './adoption.js';
+import { appendMessages } from './appending.js';
 import { deleteAgent, deleteThread, deleteUser } from './deletion.js';
 import { forgetUser, getUnsyncedOf } from './forgetting.js';
 import {
@@ -17,13 +20,11 @@ import {
 } from './fields.js';
 import { getThreads, subscribe } from './listing.js';
 import { getSessionState, getThread } from './loading.js';
+import { saveThread } from './saving.js';
 import { Scope } from './scope.js';
 import type { RepositoryContext, SiteRepository } from './site-repository.js';
 import { applyRetention, getUsage, requestPersistence } from './space.js';
 
-const loadSaving = importOnFirstUse(() => import('./saving.js'));
-const loadAppending = importOnFirstUse(() => import('./appending.js'));
-const loadSearch = importOnFirstUse(() => import('../search/search.js'));
 const loadExport = importOnFirstUse(() => import('../transfer/export.js'));
 const loadImport = importOnFirstUse(() => import('../transfer/import.js'));
 
@@ -38,8 +39,8 @@ type Operation<N extends Name> = (
 const OPERATIONS: { [N in Name]: [ids: number, operation: Operation<N>] } = {
   getThreads: [1, getThreads],
   getThread: [2, getThread],
-  saveThread: [1, async (...args) => (await loadSaving()).saveThread(...args)],
-  appendMessages: [2, async (...args) => (await loadAppending()).appendMessages(...args)],
+  saveThread: [1, saveThread],
+  appendMessages: [2, appendMessages],
   renameThread: [2, renameThread],
   pinThread: [2, pinThread],
   subscribe: [1, subscribe],
@@ -53,7 +54,7 @@ const OPERATIONS: { [N in Name]: [ids: number, operation: Operation<N>] } = {
   markCurrentThread: [3, markCurrentThread],
   clearCurrentThread: [2, clearCurrentThread],
   updateWatermarks: [2, updateWatermarks],
-  search: [1, async (...args) => (await loadSearch()).search(...args)],
+  search: [1, search],
   exportThreads: [1, async (...args) => (await loadExport()).exportThreads(...args)],
   importThreads: [1, async (...args) => (await loadImport()).importThreads(...args)],
   adoptThreads: [2, adoptThreads],
@@ -87,7 +88,11 @@ export async function perform(
   return operation(scope, await storedUserId(context.site, args[0] as string), ...args.slice(1));
 }
 
-/** Fetches the code of every operation, so that none depends on the network when it is called. */
-export async function preloadOperations(): Promise<void> {
-  await Promise.allSettled([loadSaving(), loadSearch(), loadExport(), loadImport()]);
+/** How many hits a search has in all. */
+export function countHits(
+  repository: object,
+  context: RepositoryContext,
+  ...query: [userId: string, query: string, options: SearchOptions]
+): Promise<number> {
+  return countAll(new Scope(repository, context), ...query);
 }

@@ -83,6 +83,11 @@ for (const name of OPERATIONS) {
   };
 }
 
+/** Missing for a repository that the host wrote. */
+export function contextOf(repository: IChatThreadRepository | undefined) {
+  return (repository as Partial<SiteRepository> | undefined)?.[CONTEXT]?.();
+}
+
 /** Joins the host's root resolver to the function that opens a root. */
 export function atRoot(root: () => string, open: (root: string) => Site): () => Site {
   if (typeof root !== 'function') throw new TypeError('root must be a function.');

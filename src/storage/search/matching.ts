@@ -102,3 +102,13 @@ export function bestMatch(matches: readonly Match[], reach: number): Match | und
   }
   return best;
 }
+
+/**
+ * Where a query's words stand in a text, as a search finds them.
+ *
+ * @param reach How many characters apart words may be and still count as together, for `best`.
+ */
+export function findWords(text: string, query: string, reach: number) {
+  const matches = matchesIn(wordsOf(text), queryTermsOf(query));
+  return { matches, best: bestMatch(matches, reach) };
+}

@@ -80,23 +80,35 @@ describe('a reply', () => {
       reply.text('beta');
       await second.shows('alpha beta');
       await second.ask('Me too');
+      await second.shows('Withdraw');
       await second.press('Stop');
       await until(() => reply.isClosed);
+      const next = await stage.model.next();
+      expect(next.lines).to.eql(['user: Tell me', 'assistant: alpha beta', 'user: Me too']);
+      next.text('gamma').end();
       await second.becomes('idle');
-      expect(await second.draft()).to.equal('Me too');
+      expect(await second.draft()).to.equal('');
     });
 
-    it(`is one of two sent at the same moment, and the other keeps its text ${worker}`, async () => {
+    it(`is one of two sent at the same moment, and the other waits for it ${worker}`, async () => {
       const tabs = [await stage.open(chatPage(worker)), await stage.open()];
       const send = (boundary, text) => boundary.send(text).catch(({ code }) => code);
       const outcomes = await Promise.all(tabs.map((tab, index) => tab.run(send, `From ${index}`)));
-      expect(outcomes).to.have.members([true, 'busy']);
-      (await stage.model.next()).text('Answer').end();
+      expect(outcomes).to.eql([true, true]);
+      const first = await stage.model.next();
+      first.text('One').end();
+      const second = await stage.model.next();
+      second.text('Two').end();
+      const asked = [first.lines.at(-1), second.lines.at(-1)];
+      expect(asked).to.have.members(['user: From 0', 'user: From 1']);
       for (const tab of tabs) {
+        await tab.shows('Two');
         await tab.becomes('idle');
         expect(await tab.history()).to.eql([
-          `user: From ${outcomes.indexOf(true)}`,
-          'assistant: Answer',
+          asked[0],
+          'assistant: One',
+          asked[1],
+          'assistant: Two',
         ]);
       }
     });

@@ -1,0 +1,127 @@
+import { fromLangChain } from './langchain.js';
+import type { HeaderSource } from '../model/client.js';
+import { ThreadkeepError } from '../model/errors.js';
+import type { ChatHistory, HistoryThread } from '../model/history.js';
+import type { JsonObject, JsonValue } from '../model/json.js';
+import { messagesIn, partsOf } from '../protocols/langgraph-messages.js';
+import { ORIGINAL_ID, threadUrl, toUuid } from '../protocols/langgraph-threads.js';
+import { below } from '../protocols/runs.js';
+import { Service } from '../protocols/service.js';
+import { asObject, asObjects, asString, isObject, parseJson } from '../protocols/wire.js';
+import { titleOf } from '../transcript/title.js';
+
+export interface LangGraphHistoryOptions {
+  /** The server's base URL. A relative one is resolved against the page. */
+  readonly endpoint: string;
+  readonly headers?: HeaderSource | undefined;
+  readonly credentials?: RequestCredentials | undefined;
+  /** List only the threads whose metadata holds this. A new thread gets that of `body.metadata`. */
+  readonly metadata?: JsonObject | undefined;
+}
+
+/** Each thread comes with its whole state, so a page holds few. */
+const PAGE_SIZE = 20;
+
+/** The threads of a LangGraph server, which has no search for words. */
+export function langGraphHistory(options: LangGraphHistoryOptions): ChatHistory {
+  const { metadata } = options;
+  return {
+    list: ({ cursor = 0, signal }) =>
+      withService(options, signal, async (service) => {
+        const offset = Number(cursor);
+        const query = {
+          metadata,
+          limit: PAGE_SIZE,
+          offset,
+          sort_by: 'updated_at',
+          sort_order: 'desc',
+        };
+        const found = await service.call(
+          'POST',
+          below(service.endpoint, 'threads', 'search'),
+          query,
+        );
+        if (!Array.isArray(found)) throw notLangGraph();
+        const threads = [];
+        for (const thread of asObjects(found)) threads.push(await summarize(service, thread));
+        return { threads, cursor: found.length < PAGE_SIZE ? undefined : offset + found.length };
+      }),
+    load: (threadId, { signal }) =>
+      withService(options, signal, async (service) => {
+        const found = await readState(service, threadId);
+        // The server says the same of a thread that is another user's as of one that it lacks.
+        if (!found) return new Response(null, { status: 404 });
+        const { values, tasks } = found;
+        // A task keeps its interrupt after it has finished, for as long as another still waits.
+        const waiting = asObjects(tasks).filter(({ result }) => !result);
+        const interrupts = waiting.flatMap((task) => asObjects(task.interrupts));
+        const { messages = [], __interrupt__, ...state } = asObject(values);
+        return { messages: fromLangChain(messages as JsonValue[], { interrupts }), state };
+      }),
+    rename: (threadId, title) =>
+      withService(options, undefined, (service) =>
+        service.call('PATCH', threadUrl(service, threadId), { metadata: { title } }),
+      ),
+    delete: (threadId) =>
+      withService(options, undefined, (service) =>
+        service.call('DELETE', threadUrl(service, threadId), undefined, [404]),
+      ),
+  };
+}
+
+async function withService<T>(
+  { endpoint, headers, credentials }: LangGraphHistoryOptions,
+  signal: AbortSignal = new AbortController().signal,
+  work: (service: Service) => Promise<T>,
+): Promise<T> {
+  if (!endpoint) throw new ThreadkeepError('invalid', '`langGraphHistory` needs an `endpoint`.');
+  const isAsked = typeof headers === 'function';
+  const connection = {
+    endpoint: new URL(endpoint, globalThis.document?.baseURI).href,
+    protocol: 'langgraph',
+    headers: isAsked ? await headers({ refresh: false }) : headers,
+    credentials,
+  };
+  const refreshHeaders = isAsked ? async () => headers({ refresh: true }) : undefined;
+  const service = new Service(connection, {}, { refreshHeaders }, { signal, onWait() {} });
+  try {
+    return await work(service);
+  } catch (error) {
+    throw service.withoutCredentials(error);
+  } finally {
+    service.close();
+  }
+}
+
+/** Gives nothing for a 404. Taking any other answer for an empty thread would empty the cache. */
+async function readState(service: Service, threadId: string): Promise<JsonObject | undefined> {
+  const url = threadUrl(service, threadId, 'state');
+  const { status, chunks } = await service.open('GET', url, { expected: [404] });
+  if (status === 404) return undefined;
+  let text = '';
+  for await (const chunk of chunks) text += chunk;
+  const state = parseJson(text);
+  if (!isObject(state) || !('values' in state)) throw notLangGraph();
+  return state;
+}
+
+const notLangGraph = () =>
+  new ThreadkeepError('bad-response', 'The answer was not that of a LangGraph server.');
+
+async function summarize(service: Service, thread: JsonObject): Promise<HistoryThread> {
+  const uuid = asString(thread.thread_id);
+  const { title, [ORIGINAL_ID]: original } = asObject(thread.metadata);
+  // A copy of a thread has the metadata of the one that it was made from.
+  const isOurs = toUuid(asString(original)).toLowerCase() === uuid.toLowerCase();
+  const readTitle = async () => {
+    // The list has no values for a thread whose first run is under way, or whose last was stopped.
+    const { values } = thread.values ? thread : ((await readState(service, uuid)) ?? {});
+    const question = messagesIn(values).find(({ type }) => type === 'human') ?? {};
+    return titleOf([{ role: 'user', contents: partsOf(question) }]);
+  };
+  return {
+    id: isOurs ? asString(original) : uuid,
+    title: asString(title) || (await readTitle()) || undefined,
+    updatedAt: asString(thread.updated_at) || undefined,
+  };
+}

@@ -1,0 +1,186 @@
+import type { LockedCommand, Opening, TurnPlan } from '../../agent/commands.js';
+import { absolute } from '../../conversation/page.js';
+import type { Workspace } from '../../conversation/workspace.js';
+import { hasCode, ThreadkeepError, toErrorInfo } from '../../model/errors.js';
+import { importOnFirstUse } from '../../model/on-first-use.js';
+import { later, SPARE_PARTS_MS } from '../../model/timers.js';
+import { abilitiesOf } from '../../protocols/abilities.js';
+import type { Notice } from '../../storage/notices.js';
+import { WorkerLink } from '../../worker/link.js';
+import { defaultWorkerUrl } from '../../worker/location.js';
+import type { EngineCall, Task, ThreadTask, WorkerReply } from '../../worker/messages.js';
+import { executeLocally, loadInPage } from '../local.js';
+import type { Mode, Owner, OwnerCommand, OwnerNotice, Review } from '../owner.js';
+import { agentSettingsOf, headersOf } from './agent-settings.js';
+import { askToReach, isMoreLocal } from './local-network.js';
+
+const loadEngine = importOnFirstUse(() => import('./page-engine.js'));
+
+/** The browser keeps the threads. Replies run in the worker where they can, and else in the page. */
+export async function browserOwner(workspace: Workspace): Promise<Owner> {
+  const runs = new BrowserRuns(workspace);
+  await runs.findWorker();
+  await runs.prepare();
+  return {
+    can: (ability) => ability !== 'list',
+    modeOf: (threadId) => runs.modeOf(threadId),
+    execute: (command, signal) => runs.execute(command, signal),
+    subscribe: (listener) =>
+      workspace.site.bus.listen((notice) => runs.answer(notice, listener), workspace.userId),
+    pull: () => Promise.resolve({}),
+    list: () => Promise.resolve({}),
+  };
+}
+
+class BrowserRuns {
+  readonly #workspace: Workspace;
+  /** The requests for fresh headers that have been answered. A run repeats each until it is. */
+  readonly #supplied = new Set<string>();
+  #worker: WorkerLink | undefined;
+
+  constructor(workspace: Workspace) {
+    this.#workspace = workspace;
+    // The worker, or the disk that it needs, may fail after a deploy has removed this code.
+    later(SPARE_PARTS_MS, () => void Promise.allSettled([loadEngine()]));
+  }
+
+  async findWorker(): Promise<void> {
+    const { site, storage, opened } = this.#workspace;
+    if (site.database === undefined || storage.staysInPage || opened.worker === 'off') return;
+    const url = opened.worker ? absolute(opened.worker) : defaultWorkerUrl();
+    const worker = url.origin === location.origin ? WorkerLink.to(url.href) : undefined;
+    if (await worker?.send()) this.#worker = worker;
+  }
+
+  modeOf(threadId: string): Mode {
+    if (this.#workspace.isInMemory(threadId)) return 'memory';
+    const { client, protocols = {}, protocol = '' } = this.#workspace.settings;
+    return this.#worker && !client && !Object.hasOwn(protocols, protocol) ? 'worker' : 'page';
+  }
+
+  /**
+   * Fetches the code that the settings call for, since a deploy may remove it or the network may go
+   * before the first send. After a failure, that send tries again.
+   */
+  async prepare(): Promise<void> {
+    const workspace = this.#workspace;
+    const { beforeSend, endpoint, tools } = workspace.settings;
+    const isInPage = this.modeOf('') !== 'worker' && !workspace.host.writesReplies;
+    const locking = Promise.allSettled([loadInPage()]);
+    await Promise.allSettled([
+      // With no endpoint, it is the host that writes the replies.
+      (isInPage || !endpoint || tools?.length) && locking,
+      isInPage && loadEngine().then(({ explainMode }) => explainMode(workspace)),
+      beforeSend && loadEngine(),
+    ]);
+  }
+
+  async execute(given: OwnerCommand, signal?: AbortSignal): Promise<boolean> {
+    if (given.type === 'prepare') await this.prepare();
+    if (given.type === 'prepare' || given.type === 'sync') return true;
+    const { threadId, ...command } = given;
+    switch (command.type) {
+      case 'send':
+        return this.#send(threadId, command.opening, command.review, signal);
+      case 'stop':
+        await this.#carryOut(threadId, command);
+        return command.turnId === undefined || this.#stopAtBackend(threadId, command.turnId);
+      case 'write':
+      case 'set-state':
+      case 'rename':
+      case 'delete':
+        return executeLocally(this.#workspace, threadId, command);
+      default:
+        return this.#carryOut(threadId, command);
+    }
+  }
+
+  /** Gives a run what it has asked of any live page. */
+  answer(notice: Notice, tell: (notice: OwnerNotice) => void): void {
+    const workspace = this.#workspace;
+    const { threadId = '' } = notice;
+    const report = (error: unknown) => {
+      // The page has passed to another user, whom this does not concern.
+      if (!hasCode(error, 'other-user'))
+        tell({ type: 'fault', threadId, error: toErrorInfo(error) });
+    };
+    // A ping keeps the worker alive for its runs.
+    if (notice.type === 'heartbeat') void this.#worker?.send();
+    if (!('agentId' in notice) || notice.agentId !== workspace.agentId) return;
+    if (notice.type === 'need-headers') this.#supplyHeaders(threadId, notice.askId).catch(report);
+    if (notice.type === 'need-verdict') {
+      const store = workspace.storeOf(threadId);
+      loadInPage()
+        .then(({ giveVerdict }) => giveVerdict(store, notice, workspace.settings.tools))
+        .catch(report);
+    }
+  }
+
+  async #send(threadId: string, opening: Opening, review?: Review, signal?: AbortSignal) {
+    const workspace = this.#workspace;
+    const { endpoint } = workspace.settings;
+    if (endpoint && isMoreLocal(endpoint)) await askToReach(absolute(endpoint), signal);
+    const proposed: TurnPlan = { ...opening, settings: await agentSettingsOf(workspace, signal) };
+    const ask = async (shape: Review) =>
+      (await loadEngine()).withReviewedRequest(workspace.storeOf(threadId), proposed, shape);
+    const plan =
+      review && !signal?.aborted
+        ? await workspace.callouts.make(() => ask(review), signal)
+        : proposed;
+    return plan !== undefined && !signal?.aborted && this.#toEngine(threadId, 'start', plan);
+  }
+
+  /** Only Stop tells the backend: not a reload, an unmount or a change of user. */
+  async #stopAtBackend(threadId: string, turnId: string): Promise<true> {
+    if (!abilitiesOf(this.#workspace.settings).stops) return true;
+    try {
+      const settings = await agentSettingsOf(this.#workspace);
+      const plan = { turnId, parentId: null, input: [], settings };
+      await this.#toEngine(threadId, 'stopAtBackend', plan);
+      return true;
+    } catch (cause) {
+      throw new ThreadkeepError('not-stopped', toErrorInfo(cause).detail, { cause });
+    }
+  }
+
+  async #toEngine(threadId: string, call: EngineCall['call'], plan: TurnPlan): Promise<boolean> {
+    const workspace = this.#workspace;
+    workspace.checkUser();
+    const reply = await this.#toWorker(threadId, { call, plan });
+    if (reply) return reply.isDone === true;
+    const { engine } = await loadEngine();
+    const { client, protocols } = workspace.settings;
+    return engine[call](plan, { ...workspace.threadOf(threadId), client, protocols });
+  }
+
+  async #carryOut(threadId: string, command: LockedCommand): Promise<boolean> {
+    const needsPage = command.type === 'run-tools' && this.#workspace.settings.tools?.length;
+    const reply = needsPage ? undefined : await this.#toWorker(threadId, command);
+    return reply ? reply.isDone === true : executeLocally(this.#workspace, threadId, command);
+  }
+
+  async #supplyHeaders(threadId: string, askId: string): Promise<void> {
+    if (typeof this.#workspace.settings.headers !== 'function' || this.#supplied.has(askId)) return;
+    this.#supplied.add(askId);
+    const headers = await headersOf(this.#workspace, { refresh: true });
+    if (this.modeOf(threadId) === 'worker' && (await this.#post({ askId, headers }))) return;
+    (await loadEngine()).engine.supplyHeaders(askId, headers);
+  }
+
+  /** Has the worker do it, so that it outlives the page. Gives nothing if there is no worker. */
+  async #toWorker(threadId: string, work: ThreadTask['work']): Promise<WorkerReply | undefined> {
+    const { site, storage, userId, agentId } = this.#workspace;
+    if (site.database === undefined || this.modeOf(threadId) !== 'worker') return undefined;
+    const ref = { userId, threadId };
+    return this.#post({ work, agentId, database: site.database, ref, policies: storage.portable });
+  }
+
+  async #post(task: Task): Promise<WorkerReply | undefined> {
+    const reply = await this.#worker?.send(task);
+    if (reply) return reply;
+    this.#worker = undefined;
+    // It may be back in time for the next command.
+    void this.findWorker();
+    return undefined;
+  }
+}

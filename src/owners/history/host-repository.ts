@@ -1,0 +1,125 @@
+import type { Workspace } from '../../conversation/workspace.js';
+import { defined } from '../../model/defined.js';
+import { toErrorInfo, toThreadkeepError } from '../../model/errors.js';
+import { Listeners } from '../../model/listeners.js';
+import { onFirstUse } from '../../model/on-first-use.js';
+import { Queue } from '../../model/queue.js';
+import type { IChatThreadRepository } from '../../model/repository.js';
+import type { Notice } from '../../storage/notices.js';
+import { RECORDS } from '../../storage/records.js';
+import { SiteRepository } from '../../storage/repository/site-repository.js';
+import { memorySite, type Site } from '../../storage/site.js';
+import type { Owner, OwnerNotice } from '../owner.js';
+
+/** By site and user, so that a reply is saved even if its chat has left the page. */
+const allCopies = new WeakMap<Site, Map<string, RepositoryCopy>>();
+
+/** The host's own `repository` is the truth. Each thread is read whole, and saved at each change. */
+export function overHostRepository(inner: Owner, workspace: Workspace): Owner {
+  const { site, userId, repository } = workspace;
+  const copies = allCopies.get(site) ?? new Map<string, RepositoryCopy>();
+  const copy = copies.get(userId) ?? new RepositoryCopy(repository, site, userId);
+  allCopies.set(site, copies.set(userId, copy));
+  return {
+    ...inner,
+    async execute(command, signal) {
+      const threadId = 'threadId' in command && command.threadId;
+      if (threadId) await copy.load(threadId);
+      const isDone = await inner.execute(command, signal);
+      await copy.settled();
+      return isDone;
+    },
+    subscribe(listener) {
+      const stops = [inner.subscribe(listener), copy.faults.add(listener)];
+      return () => stops.forEach((stop) => stop());
+    },
+    pull: (threadId) => copy.load(threadId).then(() => ({})),
+  };
+}
+
+/** The copies in memory that the engine and the elements work on. */
+class RepositoryCopy {
+  readonly faults = new Listeners<OwnerNotice>();
+  readonly #loads = new Map<string, () => Promise<void>>();
+  /** The host has been seen to hold these, so the absence of one means that it was deleted. */
+  readonly #held = new Set<string>();
+  /** One at a time, so that a thread is not read back half-way through being saved. */
+  readonly #calls = new Queue();
+
+  constructor(
+    private readonly own: IChatThreadRepository,
+    private readonly site: Site,
+    private readonly userId: string,
+  ) {
+    site.bus.listen((notice) => this.#hear(notice), userId);
+    // Before any load, or a change made during one would never be heard of.
+    void this.#calls.add(() => Promise.allSettled([own.subscribe(userId, this.#reload)]));
+  }
+
+  load(threadId: string): Promise<void> {
+    const load =
+      this.#loads.get(threadId) ?? onFirstUse(() => this.#call(() => this.#read(threadId)));
+    this.#loads.set(threadId, load);
+    return load();
+  }
+
+  settled(): Promise<void> {
+    return this.#calls.add(() => undefined);
+  }
+
+  /** Takes in what others have done, such as another tab's turns or a deletion. */
+  readonly #reload = (changedId: string | undefined): void => {
+    const ids = [...this.#loads.keys()].filter((id) => id === (changedId ?? id));
+    // A failure only leaves the copy as it was.
+    void Promise.allSettled(ids.map((id) => this.#call(() => this.#read(id))));
+  };
+
+  #hear(notice: Notice): void {
+    const { threadId } = notice;
+    const records = notice.type === 'changed' && !notice.isPulled ? notice.records : undefined;
+    const isRated = records?.some((name) => name.startsWith(RECORDS.feedback)) ?? false;
+    const isChanged = notice.type === 'changed' && !notice.isPulled && !records;
+    if (!threadId || !(isRated || isChanged || notice.type === 'ended')) return;
+    this.#call(() => this.#save(threadId, isRated)).catch((error: unknown) =>
+      this.faults.tell({ type: 'fault', threadId, error: toErrorInfo(error) }),
+    );
+  }
+
+  async #read(threadId: string): Promise<void> {
+    const { site, userId } = this;
+    const wasHeld = this.#held.has(threadId);
+    const thread = await this.own.getThread(userId, threadId);
+    if (thread) {
+      const scratch = memorySite();
+      await new SiteRepository(() => scratch).saveThread(userId, thread);
+      const { entries } = await scratch.backend.readChanges(userId, 0, Infinity);
+      // The copy's own fields may be newer than those that the host has been given so far.
+      await site.backend.write(
+        userId,
+        entries.filter(({ kind }) => !wasHeld || kind !== 'record'),
+      );
+      this.#held.add(threadId);
+    } else if (this.#held.delete(threadId)) await site.backend.forget(userId, threadId);
+    site.bus.post({ type: 'changed', userId, threadId, isPulled: true });
+  }
+
+  /** Leaves out the fields that the host may have changed since it was given them. */
+  async #save(threadId: string, isRated: boolean): Promise<void> {
+    const thread = await new SiteRepository(() => this.site).getThread(this.userId, threadId);
+    if (!thread) return;
+    const { id, agentId, channel, createdAt, turns, title, instructions, feedback } = thread;
+    const fields = defined({
+      instructions,
+      title: turns.length === 0 || !this.#held.has(threadId) ? title : undefined,
+      feedback: isRated ? feedback : undefined,
+    });
+    await this.own.saveThread(this.userId, { id, agentId, channel, createdAt, turns, ...fields });
+    this.#held.add(threadId);
+  }
+
+  #call(call: () => Promise<void>): Promise<void> {
+    return this.#calls.add(call).catch((error: unknown) => {
+      throw toThreadkeepError(error, 'storage');
+    });
+  }
+}

@@ -1,0 +1,118 @@
+import { checkThreads, Walk, type ListedThread } from './checks.js';
+import { release } from './denial.js';
+import { isNamed } from './move.js';
+import { evict, LISTED, storeSummary } from './thread-cache.js';
+import type { ChatHistory } from '../../model/history.js';
+import type { SearchHit } from '../../model/repository.js';
+import { Queue } from '../../model/queue.js';
+import type { Puller } from './puller.js';
+
+/** Brings the backend's list of threads into the cache, and takes the visitor's changes to it. */
+export class ListPull {
+  readonly #puller: Puller;
+  /** One at a time, or a list that was asked for earlier would undo a change. */
+  readonly #steps = new Queue();
+  #refreshing: Promise<void> | undefined;
+  #walk = new Walk();
+  /** The time of the oldest thread that has been listed. */
+  #reached = Infinity;
+
+  constructor(puller: Puller) {
+    this.#puller = puller;
+  }
+
+  get hasMore(): boolean {
+    return this.#walk.cursor !== undefined;
+  }
+
+  /** Reads the list anew, at least as far as it had been read. */
+  refresh(): Promise<void> {
+    // Calls made before the reading starts share it.
+    return (this.#refreshing ??= this.#steps.add(async () => {
+      this.#refreshing = undefined;
+      const { size } = this.#walk;
+      const walk = new Walk();
+      let reached = Infinity;
+      do reached = await this.#pullPage(walk, reached);
+      while (walk.cursor !== undefined && walk.size < Math.max(size, 1));
+      [this.#walk, this.#reached] = [walk, reached];
+    }));
+  }
+
+  more(): Promise<void> {
+    return this.#steps.add(async () => {
+      for (const { size } = this.#walk; this.hasMore && this.#walk.size === size;) {
+        this.#reached = await this.#pullPage(this.#walk, this.#reached);
+      }
+    });
+  }
+
+  /** @param toCache Makes the same change here, once the backend has. */
+  change<T>(threadId: string, ask: (history: ChatHistory) => unknown, toCache: () => Promise<T>) {
+    return this.#steps.add(async () => {
+      // The backend has never heard of a thread whose first message is queued.
+      if (await isNamed(this.#puller.workspace.storeOf(threadId))) await this.#puller.call(ask);
+      return toCache();
+    });
+  }
+
+  async search(query: string, cancelled: AbortSignal): Promise<SearchHit[]> {
+    const { threads } = await this.#puller.call(async (history, signal) => {
+      const found = await history.search?.(query, { signal });
+      return checkThreads(found instanceof Array ? { threads: found } : found, 'history.search');
+    }, cancelled);
+    return threads.map((thread) => toHit(thread, query.trim()));
+  }
+
+  /** Gives the time that the list has then reached. */
+  async #pullPage(walk: Walk, reached: number): Promise<number> {
+    const puller = this.#puller;
+    const askedAt = Date.now();
+    const listing = puller.call(async (history, signal) => {
+      const page = checkThreads(await history.list({ cursor: walk.cursor, signal }));
+      return { ...page, threads: walk.check(page.threads, page.cursor) };
+    });
+    const { threads, cursor } = await listing.catch(async (error: unknown) => {
+      if (walk.cursor === undefined) await puller.withholdIfDenied(error, () => this.#findCached());
+      throw error;
+    });
+    await puller.exclusively(async () => {
+      let hasChanged = false;
+      for (const thread of threads) {
+        reached = thread.updatedAt ?? Math.min(reached, askedAt) - 1;
+        const summary = { ...thread, updatedAt: reached };
+        await release(puller.workspace.threadOf(thread.id).store);
+        hasChanged =
+          (await storeSummary(puller.workspace.threadOf(thread.id), summary)) || hasChanged;
+      }
+      walk.advance(threads, cursor);
+      await this.#evictUnlisted(walk, cursor === undefined ? -Infinity : reached);
+      const { site, userId } = puller.workspace;
+      if (hasChanged) site.bus.post({ type: 'changed', userId });
+    });
+    return reached;
+  }
+
+  async #findCached(): Promise<string[]> {
+    const { site, userId, agentId } = this.#puller.workspace;
+    const rows = await site.backend.listThreads(userId, { agentId, limit: Infinity });
+    return rows.map(({ threadId }) => threadId);
+  }
+
+  async #evictUnlisted(walk: Walk, since: number): Promise<void> {
+    const { site, userId, agentId } = this.#puller.workspace;
+    const { backend } = site;
+    for (const { threadId } of await backend.readRecords(userId, { prefix: LISTED })) {
+      const row = walk.has(threadId) ? undefined : await backend.readThread({ userId, threadId });
+      if (!row || row.buried || row.agentId !== agentId || row.updatedAt <= since) continue;
+      await evict(this.#puller.workspace.threadOf(threadId));
+    }
+  }
+}
+
+function toHit({ id, title, updatedAt = 0, snippet }: ListedThread, query: string): SearchHit {
+  const shown = snippet ?? title ?? '';
+  const start = shown.toLowerCase().indexOf(query.toLowerCase());
+  const ranges = start < 0 ? [] : [[start, start + query.length] as const];
+  return { threadId: id, title, at: updatedAt, snippet: shown, ranges };
+}

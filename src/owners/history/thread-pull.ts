@@ -1,0 +1,107 @@
+import { admit } from '../../agent/admission.js';
+import { withLease } from '../../guard/with-lease.js';
+import { checkMessages, Walk } from './checks.js';
+import { denialIn, release } from './denial.js';
+import type { Reconciled } from './reconcile.js';
+import { readRevision, storePage } from './thread-cache.js';
+import { hasCode, ThreadkeepError } from '../../model/errors.js';
+import { messagesOf } from '../../model/turn.js';
+import { RECORDS } from '../../storage/records.js';
+import type { Puller } from './puller.js';
+
+/** Brings one thread's pages from the backend into the cache: the newest, and then ever older ones. */
+export class ThreadPull {
+  #walk: Walk | undefined;
+  /** The oldest message that has been compared with the backend since the thread was opened. */
+  #frontier: { readonly messageId: string; readonly at: number } | undefined;
+
+  constructor(
+    private readonly puller: Puller,
+    readonly threadId: string,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** Gives nothing if the backend lacks the thread, or until a reply that is being written ends. */
+  async newest(isFinal: boolean): Promise<Reconciled | undefined> {
+    const { puller } = this;
+    const thread = puller.workspace.threadOf(this.threadId);
+    const { store } = thread;
+    for (;;) {
+      const revision = await readRevision(store);
+      const walk = new Walk();
+      const loaded = await this.#load(walk);
+      if (!loaded) return undefined;
+      const { messages, cursor, state } = loaded;
+      const page = { messages, state, hasOlder: cursor !== undefined, isFinal };
+      const outcome = await puller
+        .exclusively(async () => {
+          // Another tab has stored an answer meanwhile, which may be newer than this one.
+          if (revision !== (await readRevision(store))) return 'overtaken';
+          await release(store);
+          if (await store.readRecord(RECORDS.open)) return undefined;
+          return withLease(await admit(thread), async () =>
+            (await store.readRecord(RECORDS.open)) ? undefined : storePage(thread, page),
+          );
+        })
+        .catch((error: unknown) => {
+          if (!hasCode(error, 'busy')) throw error;
+        });
+      if (outcome === 'overtaken') continue;
+      if (!outcome) return undefined;
+      const deeper = this.#find(outcome, this.#frontier?.messageId);
+      if (!deeper) {
+        walk.advance(messages, cursor);
+        this.#walk = walk;
+      }
+      this.#frontier = deeper ?? this.#find(outcome, messages[0]?.id);
+      return outcome;
+    }
+  }
+
+  /** Pulls older pages until they reach past the turn of this time. Says whether it pulled any. */
+  async olderThan(at: number): Promise<boolean> {
+    let hasPulled = false;
+    while (this.#walk?.cursor !== undefined && (this.#frontier?.at ?? Infinity) >= at) {
+      const walk = this.#walk;
+      const loaded = await this.#load(walk);
+      if (!loaded) break;
+      const { messages, cursor } = loaded;
+      const before = this.#frontier?.messageId;
+      const page = { messages, hasOlder: cursor !== undefined, before };
+      const thread = this.puller.workspace.threadOf(this.threadId);
+      const outcome = await this.puller.exclusively(() => storePage(thread, page));
+      if (!outcome) {
+        this.#walk = this.#frontier = undefined;
+        throw new ThreadkeepError('history', 'The chat has changed meanwhile.');
+      }
+      walk.advance(messages, cursor);
+      this.#frontier = this.#find(outcome, messages[0]?.id ?? before);
+      hasPulled = true;
+      // Those turns are new, so whatever their times are, they come before it.
+      if (messages.length > 0 && outcome.turns.every((turn) => turn.at >= at)) break;
+    }
+    return hasPulled;
+  }
+
+  /** Gives nothing if the backend has no such thread. */
+  #load(walk: Walk) {
+    const loading = this.puller.call(async (history, signal) => {
+      const request = { cursor: walk.cursor, signal };
+      const page = await checkMessages(await history.load(this.threadId, request));
+      return { ...page, messages: walk.check(page.messages, page.cursor) };
+    }, this.signal);
+    return loading.catch(async (error: unknown) => {
+      // An older page may be missing only because its cursor has expired.
+      const isCursorGone = walk.cursor !== undefined && denialIn((error as Error).cause) === 404;
+      if (isCursorGone || !(await this.puller.withholdIfDenied(error, () => [this.threadId])))
+        throw error;
+      return undefined;
+    });
+  }
+
+  #find({ turns, ledger }: Reconciled, messageId: string | undefined) {
+    const turn = turns.find((each) => messagesOf([each]).some(({ id }) => id === messageId));
+    const isKnown = messageId !== undefined && turn && !ledger.pending.includes(turn.id);
+    return isKnown ? { messageId, at: turn.at } : undefined;
+  }
+}

@@ -1,0 +1,32 @@
+import { executeLocally } from '../../src/owners/local.js';
+
+/** The browser's owner, with the simulated worker, if the world has one, in place of a real one. */
+export function simulatedOwner(process, workspace) {
+  const { world, device } = process;
+
+  async function execute({ threadId, ...command }) {
+    const ref = { userId: workspace.userId, threadId };
+    if (threadId === undefined) return true;
+    if (command.type === 'send') {
+      const tools = workspace.settings.tools.map(({ name, needsApproval }) => ({
+        name,
+        needsApproval,
+      }));
+      const plan = { ...command.opening, settings: { agentId: 'agent', tools } };
+      workspace.checkUser();
+      return world.hasWorker ? device.askWorker(process, plan, ref) : process.execute(plan, ref);
+    }
+    return world.hasWorker && command.type !== 'run-tools'
+      ? device.askWorker(process, command, ref)
+      : executeLocally(workspace, threadId, command);
+  }
+
+  return {
+    execute,
+    can: (ability) => ability !== 'list',
+    modeOf: () => 'page',
+    subscribe: () => () => {},
+    pull: async () => ({}),
+    list: async () => ({}),
+  };
+}
