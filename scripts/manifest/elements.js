@@ -3,22 +3,24 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { create, ts } from '@custom-elements-manifest/analyzer';
 import { litPlugin } from '@custom-elements-manifest/analyzer/src/features/framework-plugins/lit/lit.js';
 import { absolute } from './declarations.js';
+import { settingsPlugin } from './settings.js';
 
 const SOURCE = 'src/elements';
+
+const parse = (path) =>
+  ts.createSourceFile(
+    path,
+    readFileSync(path, 'utf8').replaceAll('\r\n', '\n'),
+    ts.ScriptTarget.ES2022,
+    true,
+  );
 
 function parseElements() {
   return readdirSync(SOURCE, { recursive: true })
     .filter((file) => file.endsWith('.ts'))
     .map((file) => `${SOURCE}/${file.replaceAll('\\', '/')}`)
     .sort()
-    .map((path) =>
-      ts.createSourceFile(
-        path,
-        readFileSync(path, 'utf8').replaceAll('\r\n', '\n'),
-        ts.ScriptTarget.ES2022,
-        true,
-      ),
-    );
+    .map(parse);
 }
 
 const isPublic = ({ name, privacy = 'public', static: isStatic }) =>
@@ -33,6 +35,8 @@ function complete({ name, tagName, members = [], attributes = [] }, program) {
   for (const item of [...members, ...attributes]) {
     const property = type.getProperty(item.fieldName ?? item.name);
     if (!property) continue;
+    // What a read-only field is made from is no default.
+    if (item.readonly) delete item.default;
     item.description ??= ts.displayPartsToString(property.getDocumentationComment(checker));
     if (item.kind !== 'method')
       item.type ??= { text: checker.typeToString(checker.getTypeOfSymbol(property)) };
@@ -69,7 +73,8 @@ function toModule({ superclass, ...element }) {
 }
 
 export function describeElements(program) {
-  const { schemaVersion, modules } = create({ modules: parseElements(), plugins: litPlugin() });
+  const plugins = [...litPlugin(), settingsPlugin(parse('src/conversation/settings.ts'))];
+  const { schemaVersion, modules } = create({ modules: parseElements(), plugins });
   const elements = modules
     .flatMap(({ declarations }) => declarations)
     .filter(({ tagName }) => tagName);
