@@ -1,10 +1,11 @@
 import type { Tool as ServerTool } from '@modelcontextprotocol/client';
+import type { ReactiveController } from 'lit';
 import type { AgentBoundary } from '../elements/agent-boundary/agent-boundary.js';
 import type { Renderer } from '../elements/message-list/renderers.js';
 import { define } from '../elements/shared/define.js';
 import type { ToolView } from '../elements/transcript/tool-view.js';
+import type { Tool } from '../model/client.js';
 import { ThreadkeepError } from '../model/errors.js';
-import { AddedRenderers, AddedTools, beforeEachUpdate, type RendererHost } from './attach.js';
 import { CALL_TAG, CallElement } from './call-element.js';
 import { catalogueOf } from './catalogue.js';
 import type { McpConnection, McpOptions } from './options.js';
@@ -13,8 +14,8 @@ import { ServerLink } from './server-link.js';
 import { ConnectedServer } from './server.js';
 
 /**
- * Gives a chat the tools of an MCP server, and shows their MCP Apps. Resolves once the tools are in
- * `chat.tools`. Rejects, leaving the chat as it was, if the server cannot be reached or a name is taken.
+ * Gives a chat the tools of an MCP server, and shows their MCP Apps. Resolves once the chat has
+ * them. Rejects, leaving the chat as it was, if the server cannot be reached or a name is taken.
  *
  * @param chat An `<agent-chat>` or an `<agent-boundary>`.
  * @example
@@ -27,46 +28,36 @@ export async function connectMcp(chat: AgentBoundary, options: McpOptions): Prom
   if (!options?.url) throw new ThreadkeepError('invalid', 'connectMcp needs the server’s `url`.');
   define(CALL_TAG, CallElement);
   define(QUESTION_TAG, QuestionElement);
-  const lists = await listsOf(chat, options);
-  const connection = new Connection(chat, lists, options);
+  await customElements.whenDefined(chat.localName);
+  const connection = new Connection(chat, options);
   await connection.open();
   return { close: () => connection.close() };
 }
 
-/** The elements that take the chat's renderers. Waits for their scripts, which may load later. */
-async function listsOf(chat: AgentBoundary, { list }: McpOptions): Promise<RendererHost[]> {
-  await customElements.whenDefined(chat.localName);
-  if ('renderers' in chat || chat.localName === 'agent-chat') return [chat];
-  const lists = list ? [list] : [...chat.querySelectorAll('message-list')];
-  await Promise.all(lists.map(({ localName }) => customElements.whenDefined(localName)));
-  return lists as RendererHost[];
-}
-
 /** Keeps a chat's tools and renderers in step with a server. */
-class Connection {
+class Connection implements ReactiveController {
   readonly #server: ConnectedServer;
-  readonly #tools: AddedTools;
-  readonly #renderers: readonly AddedRenderers[];
   /** By the place in the transcript where each is shown. */
   readonly #elements = new WeakMap<HTMLElement, CallElement>();
-  readonly #stopWatching: () => void;
+  #tools: readonly Tool[] = [];
+  #remove: (() => void) | undefined;
   #userId: string | undefined;
   #isClosed = false;
 
-  constructor(chat: AgentBoundary, lists: readonly RendererHost[], options: McpOptions) {
+  constructor(chat: AgentBoundary, options: McpOptions) {
     const link = new ServerLink(options, {
       onTools: (tools) => this.#follow(tools),
       onQuestion: (question, signal) =>
         elicit(chat, question, AbortSignal.any([signal, this.#server.whileCalling])),
     });
     this.#server = new ConnectedServer(chat, link, options);
-    this.#tools = new AddedTools(chat);
-    this.#renderers = lists.map((list) => new AddedRenderers(list));
     this.#userId = chat.userId;
-    this.#stopWatching = beforeEachUpdate(chat, () => {
-      if (chat.userId !== this.#userId) void this.#changeUser(chat.userId);
-      return false;
-    });
+    chat.addController(this);
+  }
+
+  hostUpdate(): void {
+    const { userId } = this.#server.chat;
+    if (userId !== this.#userId) void this.#changeUser(userId);
   }
 
   async open(): Promise<void> {
@@ -87,8 +78,8 @@ class Connection {
   async close(): Promise<void> {
     if (this.#isClosed) return;
     this.#isClosed = true;
-    this.#stopWatching();
-    for (const added of [this.#tools, ...this.#renderers]) added.remove();
+    this.#server.chat.removeController(this);
+    this.#remove?.();
     await this.#server.link.close();
   }
 
@@ -112,21 +103,27 @@ class Connection {
     }
   }
 
-  #offer(tools: readonly ServerTool[]): void {
+  #offer(listed: readonly ServerTool[]): void {
     const server = this.#server;
-    const entries = catalogueOf(tools, server.options);
+    const entries = catalogueOf(listed, server.options);
     const offered = entries.filter(({ isForModel }) => isForModel);
-    const taken = offered.find(({ name }) => this.#tools.isTaken(name));
+    const others = server.chat.session.settings.tools?.filter(
+      (tool) => !this.#tools.includes(tool),
+    );
+    const taken = offered.find(({ name }) => others?.some((tool) => tool.name === name));
     if (taken) {
       const detail = `The chat already has a tool named “${taken.name}”. Give connectMcp a \`prefix\`.`;
       throw new ThreadkeepError('invalid', detail);
     }
     server.entries = entries;
-    this.#tools.set(offered.map((entry) => server.toTool(entry)));
+    const tools = (this.#tools = offered.map((entry) => server.toTool(entry)));
     const drawn = offered
       .filter(({ viewUri }) => viewUri)
       .map(({ name }) => [name, this.#draw] as const);
-    for (const added of this.#renderers) added.set(Object.fromEntries(drawn));
+    // The new ones are added first, so that the chat is never without a tool that stays.
+    const removeEarlier = this.#remove;
+    this.#remove = server.chat.use({ tools, renderers: { tools: Object.fromEntries(drawn) } });
+    removeEarlier?.();
   }
 
   readonly #draw: Renderer<ToolView> = (call, { element }) => {

@@ -24,8 +24,6 @@ export interface McpOptions {
   readonly trustViews?: boolean | undefined;
   /** A URL that serves `MCP_SANDBOX_PAGE`, for a page whose own CSP would stop the views. */
   readonly sandbox?: string | URL | undefined;
-  /** The `<message-list>` that shows the views, if it is not among the boundary's children. */
-  readonly list?: HTMLElement | undefined;
 }
 
 export interface McpConnection {

@@ -47,7 +47,7 @@ export class ConnectedServer {
     return `${(hashOf(href) >>> 0).toString(36)}/${tool.name}`;
   }
 
-  /** A tool for the chat's `tools`. */
+  /** The tool as the chat takes it. */
   toTool(entry: Entry): Tool {
     const { name, tool, viewUri } = entry;
     // The server must not be able to name an allowance, such as one given to another tool.

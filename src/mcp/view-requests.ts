@@ -1,6 +1,6 @@
 import type { AppBridge, McpUiHostCapabilities } from '@modelcontextprotocol/ext-apps/app-bridge';
 import type { JsonObject } from '../model/json.js';
-import { ModelContext } from './model-context.js';
+import { tellModel } from './model-context.js';
 import { textIn } from './results.js';
 import type { ConnectedServer } from './server.js';
 import { ViewAllowances } from './view-allowances.js';
@@ -83,13 +83,14 @@ export function serveView(bridge: AppBridge, server: ConnectedServer, view: View
   bridge.onloggingmessage = ({ level, data }) => console.debug('MCP App:', view.title, level, data);
 
   if (!takesContext(server)) return;
-  const context = ModelContext.of(chat);
-  view.signal.addEventListener('abort', () => context.delete(view));
+  let withdraw: (() => void) | undefined;
+  view.signal.addEventListener('abort', () => withdraw?.());
   bridge.onupdatemodelcontext = ({ content, structuredContent }) => {
     const text = bounded(textIn(content) || JSON.stringify(structuredContent) || '');
     const label = `[From the view ${JSON.stringify(view.title)}, not written by the user]`;
-    if (text && !view.signal.aborted) context.set(view, `${label}\n${JSON.stringify(text)}`);
-    else context.delete(view);
+    withdraw?.();
+    if (text && !view.signal.aborted)
+      withdraw = tellModel(chat, `${label}\n${JSON.stringify(text)}`);
     return Promise.resolve({});
   };
 }

@@ -47,7 +47,7 @@ describe('the guide’s page, with the official example servers', () => {
     const chat = await Shell.open(stage, undefined, { height: 1000 });
     calls = 0;
     chat.page.on('request', (request) => request.postData()?.includes('"tools/call"') && calls++);
-    await until(() => chat.run((chat) => chat.tools?.length));
+    await until(() => chat.run((chat) => chat.session?.settings.tools?.length));
     await chat.ask('Show me');
     const first = await stage.model.next();
     expect(first.body.tools.map((each) => each.function.name)).to.eql([tool]);

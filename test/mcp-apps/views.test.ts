@@ -179,7 +179,9 @@ describe('MCP views', () => {
     await connect(chat);
     shop.extend = (server) => server.registerTool('bobs', {}, () => said('His.'));
     await chat.run((boundary) => void (boundary.userId = 'bob'));
-    await until(() => chat.run((boundary) => boundary.tools.some(({ name }) => name === 'bobs')));
+    await until(() =>
+      chat.run((boundary) => boundary.session.settings.tools.some(({ name }) => name === 'bobs')),
+    );
     expect(shop.sessions.size).to.equal(2);
   });
 
