@@ -26,6 +26,14 @@ export interface SavedWriting extends Writing {
   readonly name: string;
   /** Names this very text and these files. It becomes the id of the turn that sends them. */
   readonly revision: string;
+  readonly offer?: Offer | undefined;
+}
+
+/** What was sent to a party that has yet to say whether it arrived. */
+export interface Offer extends Writing {
+  readonly revision: string;
+  /** Where its words stand in the draft's text. */
+  readonly traced: TracedText;
 }
 
 /** Where the drafts of one field are stored. Other tabs may keep theirs there too. */
@@ -36,7 +44,7 @@ export interface Shelf {
   read(name: string): Promise<SavedWriting | undefined>;
   isSent(saved: SavedWriting): Promise<boolean>;
   /** @param name The record to replace. Without it, a new one is made. */
-  put(writing: Writing, revision: string, name?: string): Promise<SavedWriting>;
+  put(writing: Writing, revision: string, name?: string, offer?: Offer): Promise<SavedWriting>;
   remove(saved: SavedWriting): Promise<void>;
 }
 
@@ -71,8 +79,8 @@ export interface Taken {
 }
 
 /**
- * Unsent input: the only copy of what a composer, an Edit box or a form holds. A failure to store it is not reported, since the
- * field still shows it and the next change tries again.
+ * Unsent input: the only copy of what a composer, an Edit box or a form holds. A failure to store
+ * it is not reported, since the field still shows it and the next change tries again.
  */
 export class Draft implements ConversationDraft {
   readonly #options: DraftOptions;
@@ -89,6 +97,7 @@ export class Draft implements ConversationDraft {
   #traced: TracedText;
   /** Where the adopted words stand in the text. */
   #tracedAdopted: TracedText = [];
+  #offer: Offer | undefined;
   /** It was typed in this tab, and does not merely show another's. */
   #isOwn = false;
   #isDirty = false;
@@ -128,7 +137,7 @@ export class Draft implements ConversationDraft {
   }
 
   readonly set = (text: string, files = this.files): void => {
-    if (text === this.text && files === this.files) return;
+    if (isSame({ text, files }, this)) return;
     this.#isOwn = true;
     this.#change({ text, files });
   };
@@ -172,6 +181,31 @@ export class Draft implements ConversationDraft {
     return { contents, revision, source: kept.then((record) => record?.name), settle };
   }
 
+  /** The id of the latest offer, until that is accepted. */
+  get offerId(): string | undefined {
+    return this.#offer?.revision;
+  }
+
+  /**
+   * As `take`, for a send whose answer may be lost: it all stays stored until `accept`. Gives the
+   * id to send it under. The same text and files keep their id, so that nothing runs twice.
+   */
+  async offer(): Promise<string> {
+    const [{ text, files }, last] = [this, this.#offer];
+    const revision = last && isSame(last, this) ? last.revision : this.#revision;
+    this.#offer = { text, files, revision, traced: [{ text, sentAs: revision }] };
+    this.#isDirty = true;
+    await this.flush();
+    return revision;
+  }
+
+  /** Lets go of what was offered. What has been typed or chosen since then stays. */
+  accept(): void {
+    const offer = this.#offer;
+    this.#offer = undefined;
+    if (offer) this.#change({ text: unsentText(offer.traced), files: this.#filesBut([offer]) });
+  }
+
   /** Writes what is waiting. */
   async flush(): Promise<void> {
     clearTimeout(this.#timer);
@@ -203,6 +237,7 @@ export class Draft implements ConversationDraft {
     this.#writing = writing;
     this.#traced = followEdit(this.#traced, writing.text);
     this.#tracedAdopted = followEdit(this.#tracedAdopted, writing.text);
+    this.#offer &&= { ...this.#offer, traced: followEdit(this.#offer.traced, writing.text) };
     this.#options.onChange?.();
   }
 
@@ -217,6 +252,7 @@ export class Draft implements ConversationDraft {
   #adopt(saved: SavedWriting | undefined): void {
     this.#saved = this.#adopted = saved;
     this.#revision = saved?.revision ?? createId();
+    this.#offer = saved?.offer;
     this.#tracedAdopted = saved ? traceOf(saved) : [];
     this.#show(saved ?? BLANK);
   }
@@ -248,7 +284,7 @@ export class Draft implements ConversationDraft {
     const [unsent, saved] = [this.#unsent, this.#saved];
     this.#isDirty = false;
     if (toContents(unsent).length > 0) {
-      this.#saved = await shelf.put(unsent, this.#revision, saved?.name);
+      this.#saved = await shelf.put(unsent, this.#revision, saved?.name, this.#offer);
     } else if (saved) {
       this.#saved = undefined;
       await shelf.remove(saved);
@@ -277,5 +313,10 @@ export class Draft implements ConversationDraft {
     await this.#save(shelf);
   }
 }
+
+const isSame = (one: Writing, other: Writing) =>
+  one.text === other.text &&
+  one.files.length === other.files.length &&
+  one.files.every((file, at) => file === other.files[at]);
 
 const traceOf = ({ text, revision }: SavedWriting): TracedText => [{ text, sentAs: revision }];

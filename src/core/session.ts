@@ -1,6 +1,12 @@
 // What the elements are made of, for an interface that does as much as they do.
 export type { OpenConversation } from '../conversation/conversation.js';
-export { Draft, type SavedWriting, type Shelf, type Writing } from '../conversation/draft.js';
+export {
+  Draft,
+  type Offer,
+  type SavedWriting,
+  type Shelf,
+  type Writing,
+} from '../conversation/draft.js';
 export type { EventDetails } from '../conversation/events.js';
 export { handleOf } from '../conversation/handle.js';
 export { RESTORING } from '../conversation/present.js';

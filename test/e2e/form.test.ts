@@ -4,6 +4,7 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { engine } from '../../scripts/browsers.js';
+import { seal } from '../../src/elements/agent-form-boundary/seal.js';
 import { createId } from '../../src/model/ids.js';
 import { useDirectories } from '../server/support.js';
 import { until } from '../support/builders.js';
@@ -412,6 +413,24 @@ import { launch } from './support/stage.js';
       await read((copy) => void Object.assign(sessionStorage, JSON.parse(copy)), duplicate);
       await reload();
       expect(await value()).to.equal('');
+    });
+
+    it('is restored from the form in which earlier builds left it', async () => {
+      const [name, key] = (await read(() => document.querySelector('.draft-key').value)).split('.');
+      const posted = { id: createId(), text: 'Lost', fileNames: ['menu.txt'] };
+      const typed = { id: createId(), text: 'Lost, and more', fileNames: ['menu.txt'] };
+      const traced = [{ text: 'Lost', sentAs: posted.id }, { text: ', and more' }];
+      for (const left of [
+        { typed, posted, traced },
+        { typed, posted },
+      ]) {
+        await type('Other');
+        const entry = [JSON.stringify(['threadkeep', 'form', name]), await seal(key, left)];
+        await read((entry) => sessionStorage.setItem(...entry), entry);
+        await reload();
+        expect(await value()).to.equal('Lost, and more');
+        await says('Not sent yet, so choose again: menu.txt');
+      }
     });
 
     it('includes what is half entered on a card, until the card is answered', async () => {

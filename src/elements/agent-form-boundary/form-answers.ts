@@ -1,5 +1,5 @@
-import { TabMemory } from '../../model/tab-memory.js';
-import { seal, unseal } from './seal.js';
+import { Draft } from '../../core.js';
+import { SealedShelf } from './sealed-shelf.js';
 
 type Control = HTMLInputElement | HTMLSelectElement;
 /** By turn, field and, for a box, its value. */
@@ -8,24 +8,21 @@ type Entered = Record<string, string | boolean>;
 /** Keeps half-filled answers and reasons for the tab, sealed as its unsent text is. */
 export class FormAnswers {
   readonly #form: HTMLFormElement;
-  readonly #memory: TabMemory;
-  readonly #key: string;
-  #saves = 0;
+  readonly #draft: Draft;
 
-  /** @param given The server's name for this user's draft in this thread, a dot, and its key. */
-  constructor(form: HTMLFormElement, given = '') {
-    const [name = '', key = ''] = given.split('.');
+  constructor(form: HTMLFormElement, key: string | undefined) {
+    const shelf = new SealedShelf<Entered>('form-answers', key, {
+      write: ({ text }) => JSON.parse(text) as Entered,
+      read: (entered) => ({ text: JSON.stringify(entered), files: [], revision: '' }),
+    });
     this.#form = form;
-    this.#memory = new TabMemory('form-answers', name);
-    this.#key = key;
+    this.#draft = new Draft({ shelf: Promise.resolve(shelf), isIndivisible: true });
   }
 
   /** Puts back what the tab's last page left, in the fields that are still as the server drew them. */
   async restore(): Promise<void> {
-    const sealed = this.#memory.read();
-    // Under a new secret it can never be opened, and the next save replaces it.
-    const entered = sealed && (await unseal<Entered>(this.#key, sealed).catch(() => undefined));
-    if (entered) this.#fill(entered);
+    await this.#draft.flush();
+    this.#fill(JSON.parse(this.#draft.text || '{}') as Entered);
   }
 
   /** Calls `redraw`, and carries what was entered over to the fields that it draws anew. */
@@ -33,7 +30,7 @@ export class FormAnswers {
     const entered = this.#entered;
     redraw();
     this.#fill(entered);
-    void this.save();
+    this.save();
   }
 
   #fill(entered: Entered): void {
@@ -47,13 +44,10 @@ export class FormAnswers {
     }
   }
 
-  async save(): Promise<void> {
-    const save = ++this.#saves;
+  save(): void {
     const entered = this.#entered;
-    if (Object.keys(entered).length === 0) return this.#memory.write(null);
-    // A page on plain HTTP has no cipher. It keeps nothing, rather than something readable.
-    const sealed = await seal(this.#key, entered).catch(() => null);
-    if (save === this.#saves) this.#memory.write(sealed);
+    this.#draft.set(Object.keys(entered).length > 0 ? JSON.stringify(entered) : '');
+    void this.#draft.flush();
   }
 
   get #entered(): Entered {

@@ -8,8 +8,8 @@ import { loadLocale, type Locale } from '../localize/locale.js';
 import { keepElements } from '../shared/morph.js';
 import { FIELDS } from './fields.js';
 import { FormAnswers } from './form-answers.js';
-import { FormDraft } from './form-draft.js';
 import { FormNotice, reasonsIn } from './form-notice.js';
+import { keepText, type FormText } from './form-text.js';
 import { describeLeftFiles } from './left-files.js';
 import { followReply } from './live-reply.js';
 import { untilParsed } from './parsed.js';
@@ -25,19 +25,20 @@ export async function attach(host: ReactiveElement): Promise<void> {
   const input = host.querySelector<FormMessageInput>('form-message-input');
   if (!form || !input || !host.querySelector('.column')) return;
   await input.updateComplete;
-  const [draft, notice] = [new FormDraft(input, draftKeyIn(host)), new FormNotice(input, locale)];
+  const notice = new FormNotice(input, locale);
   const isSent = (soughtId: string) =>
     loadSnapshot(form.action, { soughtId }).then(
       ({ hasSought }) => hasSought,
       // The text is shown, and keeps its id, so it cannot run twice.
       () => false,
     );
-  const left = describeLeftFiles(await draft.restore(isSent), locale);
-  const wasPosted = draft.postedId !== undefined;
-  if (left.length > 0) notice.refuse(left, { holds: () => !wasPosted || !!draft.postedId });
+  const text = await keepText(input, draftKeyIn(host), isSent);
+  const left = describeLeftFiles(text.leftFiles, locale);
+  const wasPosted = text.draft.offerId !== undefined;
+  if (left.length > 0) notice.refuse(left, { holds: () => !wasPosted || !!text.draft.offerId });
   const answers = new FormAnswers(form, draftKeyIn(host));
   await answers.restore();
-  new FormController(host, form, input, locale, draft, answers, notice);
+  new FormController(host, form, input, locale, text, answers, notice);
 }
 
 /** Posts the server's form without a page load. The server still renders all but a growing reply. */
@@ -56,7 +57,7 @@ class FormController implements ReactiveController {
     private readonly form: HTMLFormElement,
     private readonly input: FormMessageInput,
     private readonly locale: Locale,
-    private readonly draft: FormDraft,
+    private readonly text: FormText,
     private readonly answers: FormAnswers,
     private readonly notice: FormNotice,
   ) {
@@ -66,15 +67,16 @@ class FormController implements ReactiveController {
     form.append(this.#announcer);
     form.addEventListener('submit', (event) => this.#onSubmit(event));
     form.addEventListener('input', () => this.#keepDraft());
-    form.addEventListener('input', () => void answers.save());
+    form.addEventListener('input', () => answers.save());
     if (input.value) this.#keepDraft();
-    else void draft.save();
+    else text.save();
     keepElements(host, (element, fresh) => element === host && !!fresh && this.#onMorph(fresh));
     host.addController(this);
   }
 
   hostConnected(): void {
-    if ((this.#status ?? 'streaming') === 'streaming' || this.draft.postedId) void this.#follow();
+    if ((this.#status ?? 'streaming') === 'streaming' || this.text.draft.offerId)
+      void this.#follow();
   }
 
   hostDisconnected(): void {
@@ -91,7 +93,7 @@ class FormController implements ReactiveController {
   }
 
   #keepDraft(): void {
-    void this.draft.save();
+    this.text.save();
     // A reload must come back to the thread that has the text, which may not be stored yet.
     if (!new URLSearchParams(location.search).has('thread')) this.#showAddress(location.hash);
   }
@@ -116,7 +118,8 @@ class FormController implements ReactiveController {
 
   /** @param button What was pressed, unless the post is a message. */
   async #post(body: FormData, button: HTMLElement | null): Promise<void> {
-    const { form, draft, notice } = this;
+    const { form, notice } = this;
+    const { draft } = this.text;
     const words = this.locale.words({ ...CHAT_STRINGS, ...FORM_STRINGS });
     const undone = [button ? words.notDone : words.notSent];
     const isStreaming = () => this.#status === 'streaming';
@@ -125,7 +128,9 @@ class FormController implements ReactiveController {
     this.#following?.abort();
     notice.refuse([]);
     try {
-      if (!button) body.set(FIELDS.messageId, await draft.beginPost());
+      // Script may have written to the textarea itself, which raises no event.
+      this.text.save();
+      if (!button) body.set(FIELDS.messageId, await draft.offer());
       const snapshot = await loadSnapshot(form.action, { body });
       const { boundary, status } = snapshot;
       for (const name of [FIELDS.turnId, FIELDS.token])
@@ -142,7 +147,7 @@ class FormController implements ReactiveController {
     } catch (error) {
       // It may have arrived all the same, which the next sight of the chat will tell.
       const isStop = body.get(FIELDS.threadAction) === 'stop';
-      const holds = isStop ? isStreaming : () => button?.isConnected ?? !!draft.postedId;
+      const holds = isStop ? isStreaming : () => button?.isConnected ?? !!draft.offerId;
       this.#showFault(error);
       notice.refuse(hasCode(error, 'too-large') ? [this.#describe(error)] : undone, { holds });
       void this.#follow();
@@ -152,7 +157,7 @@ class FormController implements ReactiveController {
   }
 
   #accept(): void {
-    this.draft.accept();
+    this.text.accept();
     this.form.querySelector('.scroller')?.scrollTo(0, 0);
   }
 
@@ -164,13 +169,14 @@ class FormController implements ReactiveController {
     let [failures, looks] = [0, answer ? 0 : LOOKS];
     for (let given = answer; !signal.aborted; given = undefined) {
       try {
-        const snapshot = given ?? (await loadSnapshot(action, { soughtId: this.draft.postedId }));
+        const snapshot =
+          given ?? (await loadSnapshot(action, { soughtId: this.text.draft.offerId }));
         if (signal.aborted) return;
         failures = 0;
         if (snapshot.hasSought) this.#accept();
         this.#show(snapshot.boundary, given !== undefined || snapshot.hasSought);
         const live = this.host.querySelector<HTMLElement>('.live');
-        if (!live && (!this.draft.postedId || looks-- <= 0)) return;
+        if (!live && (!this.text.draft.offerId || looks-- <= 0)) return;
         if (live && (await followReply(live, action, this.locale, signal))) continue;
       } catch (error) {
         if (signal.aborted) return;

@@ -1,4 +1,4 @@
-import { html, render, type ReactiveController } from 'lit';
+import { html, render, type ReactiveController, type ReactiveElement } from 'lit';
 import type { OpenConversation } from '../../core.js';
 import { FIELDS } from '../agent-form-boundary/fields.js';
 import { untilParsed } from '../agent-form-boundary/parsed.js';
@@ -15,13 +15,21 @@ import {
   isSendKey,
 } from '../shared/text-field.js';
 import { renderComposer, renderStop, showRefusals } from './composer.js';
-import type { FormMessageInput } from './form-message-input.js';
 import { inputStyles } from './form-message-input.styles.js';
+
+/** What it needs of `<form-message-input>`. */
+interface FieldElement extends ReactiveElement {
+  readonly name: string;
+  readonly placeholder: string | undefined;
+  readonly disabled: boolean;
+  readonly required: boolean;
+  readonly sendOnEnter: boolean;
+}
 
 const sheet = new CSSStyleSheet();
 sheet.replaceSync(inputStyles);
 
-export async function attach(host: FormMessageInput, current: () => OpenConversation | undefined) {
+export async function attach(host: FieldElement, current: () => OpenConversation | undefined) {
   await untilParsed();
   return new FieldController(host, current);
 }
@@ -34,7 +42,7 @@ function build(template: unknown): Element {
 
 /** Keeps native controls in step with their element, and adds what script can to them. */
 export class FieldController implements ReactiveController {
-  readonly #host: FormMessageInput;
+  readonly #host: FieldElement;
   readonly #current: () => OpenConversation | undefined;
   readonly #localize: LocalizeController;
   readonly #draft: DraftController;
@@ -47,7 +55,7 @@ export class FieldController implements ReactiveController {
   #isSending = false;
   #refusal: Refusal | undefined;
 
-  constructor(host: FormMessageInput, current: () => OpenConversation | undefined) {
+  constructor(host: FieldElement, current: () => OpenConversation | undefined) {
     this.#host = host;
     this.#current = current;
     this.#localize = new LocalizeController(host);
