@@ -35,6 +35,7 @@ export function answerEarlyCalls(chat: EarlyChat, load: () => Promise<void>, onS
     (owner: () => unknown, name: string) =>
     async (...given: unknown[]) => {
       await load();
+      customElements.upgrade(chat);
       return (owner() as Methods)[name]!(...given);
     };
   // Lit takes over an element's own properties as it upgrades it.
@@ -53,11 +54,22 @@ export function answerEarlyCalls(chat: EarlyChat, load: () => Promise<void>, onS
         name === 'then' ? undefined : later(() => (chat as AgentChat).repository, name),
     },
   );
+  // An addition is no reason to load the kit.
+  const useLater: AgentChat['use'] = (addition) => {
+    let isRemoved = false;
+    let remove: (() => void) | undefined;
+    void customElements.whenDefined('agent-chat').then(() => {
+      customElements.upgrade(chat);
+      if (!isRemoved) remove = (chat as AgentChat).use(addition);
+    });
+    return () => ((isRemoved = true), remove?.());
+  };
   const prototype = Object.create(HTMLElement.prototype, {
     ...Object.fromEntries(
       METHODS.map((name) => [name, { value: later(() => chat, name), writable: true }]),
     ),
     ...Object.fromEntries(['layout', 'userId', 'agentId'].map((name) => [name, watched(name)])),
+    use: { value: useLater, writable: true },
     open: {
       get: () => chat.hasAttribute('open'),
       set: (isOpen) => chat.toggleAttribute('open', Boolean(isOpen)),

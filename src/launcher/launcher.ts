@@ -50,8 +50,8 @@ export function startLauncher(importKit: (failures: number) => Promise<unknown>)
     const isFloating = ['bubble', 'drawer'].includes(setting('layout', 'layout') ?? '');
     const isOpen = chat.open || new TabMemory('open', agentId ?? '').read();
     standIns.get(chat)?.show(isFloating);
-    if (!isFloating || isOpen || (await hasWork(userId, agentId || DEFAULT_AGENT_ID)))
-      loadQuietly();
+    if (isFloating && isOpen) await standIns.get(chat)?.load();
+    else if (!isFloating || (await hasWork(userId, agentId || DEFAULT_AGENT_ID))) loadQuietly();
   }
 
   const lifetime = new AbortController();

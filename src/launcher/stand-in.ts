@@ -40,7 +40,7 @@ export class StandIn {
       // Only a press says that it has failed.
       button.addEventListener(type, () => void load().catch(() => undefined));
     }
-    button.addEventListener('click', () => void this.#open());
+    button.addEventListener('click', () => this.#open());
     // Between press and release, the real launcher may take the icon, and must not take the click.
     button.addEventListener('pointerdown', ({ pointerId }) => {
       this.#isPressed = true;
@@ -59,27 +59,32 @@ export class StandIn {
     this.#chooseIcon();
   }
 
+  /** Loads the kit for a chat that is to open. If that fails, the chat is closed and says so. */
+  async load(): Promise<void> {
+    this.#button.ariaBusy = 'true';
+    this.#alert.textContent = '';
+    try {
+      await this.#load();
+    } catch (error) {
+      console.error(error);
+      this.#wantsOpen = false;
+      this.#button.ariaBusy = null;
+      this.#alert.textContent = wordsFor(this.#chat)[1];
+      // Otherwise setting `open` again would change nothing.
+      this.#chat.removeAttribute('open');
+    }
+  }
+
   readonly #observer = new MutationObserver(() => this.#giveWay());
 
   #chooseIcon(): void {
     this.#icon.style.display = this.#chat.querySelector(':scope>[slot=launcher]') ? 'none' : '';
   }
 
-  async #open(): Promise<void> {
+  #open(): void {
     this.#wantsOpen = true;
-    this.#button.ariaBusy = 'true';
-    this.#alert.textContent = '';
     this.#release();
-    try {
-      await this.#load();
-      // The kit loads its view by itself, and asks for that again when it is updated.
-      (this.#chat as AgentChat).requestUpdate();
-    } catch (error) {
-      console.error(error);
-      this.#wantsOpen = false;
-      this.#button.ariaBusy = null;
-      this.#alert.textContent = wordsFor(this.#chat)[1];
-    }
+    void this.load();
   }
 
   #release(): void {

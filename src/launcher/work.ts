@@ -1,4 +1,6 @@
 // Looks into the kit's database for what should not wait until the chat is opened.
+import { DEFAULT_USER_ID } from '../model/thread.js';
+import { isUnnamed } from '../storage/guest.js';
 import { RECORDS } from '../storage/records.js';
 
 const DATABASE = 'threadkeep';
@@ -13,6 +15,25 @@ const done = <T>(request: IDBRequest<T>) =>
     request.onerror = () => reject(request.error!);
   });
 
+/** The guest, and each account that a page which syncs and names no user has had here. */
+async function unnamedUsers(names: IDBIndex): Promise<string[]> {
+  const userIds: string[] = [];
+  const request = names.openKeyCursor(
+    IDBKeyRange.bound([DEFAULT_USER_ID], [`${DEFAULT_USER_ID}\uffff`]),
+  );
+  for (let cursor; (cursor = await done(request));) {
+    const [userId] = cursor.key as [string];
+    userIds.push(userId);
+    // An array sorts after every name.
+    cursor.continue([userId, []]);
+  }
+  return userIds.filter(isUnnamed);
+}
+
+/**
+ * Whether the kit is worth loading. With no user named, any account's work counts: only the kit can
+ * ask who is signed in, and it shows that account's alone.
+ */
 export async function hasWork(userId: string, agentId: string): Promise<boolean> {
   let database: IDBDatabase | undefined;
   try {
@@ -22,8 +43,11 @@ export async function hasWork(userId: string, agentId: string): Promise<boolean>
     database = await done(opening);
     const transaction = database.transaction(['entries', 'threads']);
     const names = transaction.objectStore('entries').index('names');
-    const found = SIGNS.map((name) =>
-      done(names.getAllKeys(IDBKeyRange.bound([userId, name], [userId, `${name}\uffff`]))),
+    const userIds = userId === DEFAULT_USER_ID ? await unnamedUsers(names) : [userId];
+    const found = userIds.flatMap((id) =>
+      SIGNS.map((name) =>
+        done(names.getAllKeys(IDBKeyRange.bound([id, name], [id, `${name}\uffff`]))),
+      ),
     );
     // An entry's key begins with its thread's.
     const rows = ((await Promise.all(found)).flat() as string[][]).map((key) =>

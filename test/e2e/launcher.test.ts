@@ -1,4 +1,7 @@
 import { expect } from 'chai';
+import { createThreadHandler, toNodeListener } from '../../src/entries/server.js';
+import { createId } from '../../src/model/ids.js';
+import { MemoryThreadRepository } from '../../src/storage/repository/memory-thread-repository.js';
 import { until } from '../support/builders.js';
 import { Shell } from './support/shell.js';
 import { useStage } from './support/stage.js';
@@ -108,6 +111,70 @@ describe('The launcher script', () => {
     delete stage.site.routes['/dist/threadkeep.js'];
     await chat.click('[part=launcher]');
     await chat.focuses('Message');
+  });
+
+  it('says why `open` did nothing, and opens when it is set again', async () => {
+    stage.site.routes['/dist/threadkeep.js'] = (_, response) => response.writeHead(503).end();
+    const chat = await visit(bubble());
+    await chat.run((chat) => void (chat.open = true));
+    await until(() => chat.run(() => textIn(find('[role=alert]')).includes('did not load')));
+    expect(await chat.run((chat) => [chat.open, find('button').ariaBusy])).to.eql([false, null]);
+    delete stage.site.routes['/dist/threadkeep.js'];
+    await chat.run((chat) => void (chat.open = true));
+    await chat.sees('textarea');
+  });
+
+  it('takes `use`, and its remover, without loading the kit', async () => {
+    const chat = await visit(bubble());
+    await chat.run((chat) => {
+      const add = (name) => chat.use({ tools: [{ name, execute: () => 1 }] });
+      add('gone')();
+      add('kept');
+      window.remove = add('later');
+    });
+    await chat.dump();
+    expect(scripts()).to.eql(['/dist/threadkeep-launcher.js']);
+    for (const names of [['kept', 'later'], ['kept']]) {
+      await chat.run((chat) => chat.send('Hi'));
+      const reply = await stage.model.next();
+      expect(reply.body.tools.map((each) => each.function.name)).to.eql(names);
+      reply.text('Hello').end();
+      await chat.becomes('idle');
+      await chat.run(() => window.remove());
+    }
+  });
+
+  it('is all that the classic loader fetches for a closed bubble', async () => {
+    const loader = '<script src="/dist/threadkeep-loader.js"></script>';
+    const chat = await visit(bubble().replace(LAUNCHER, loader));
+    await chat.dump();
+    expect(scripts()).to.eql(['/dist/threadkeep-loader.js', '/dist/threadkeep-launcher.js']);
+    await chat.click('[part=launcher]');
+    await chat.focuses('Message');
+  });
+
+  it('finds an unread reply under the account that is signed in, and shows it to no other', async () => {
+    let user = 'ann';
+    const root = createId();
+    const repository = new MemoryThreadRepository({ root: () => root });
+    const threads = createThreadHandler({ repository, identify: () => user });
+    stage.site.routes['/threads'] = toNodeListener(threads);
+    const first = await visit(bubble('remote="/threads"'));
+    await first.run((chat) => chat.send('Hi'));
+    (await stage.model.next()).text('For Ann').end();
+    await first.sees('[part=unread]');
+    await first.page.close();
+    const ann = await visit();
+    await ann.sees('[part=unread]');
+    await ann.page.close();
+    user = 'bob';
+    const bob = await visit();
+    await until(async () => (await bob.attribute('sync')) === 'synced');
+    await bob.dump();
+    expect(await bob.isVisible('[part=unread]')).to.equal(false);
+    await bob.click('.launcher');
+    await bob.becomes('idle');
+    expect(await bob.history()).to.eql([]);
   });
 
   it('loads at once for a chat in the page, even one that is added later', async () => {
