@@ -1,33 +1,63 @@
 import { minifyTemplateLiterals } from 'rollup-plugin-minify-template-literals';
 import { defineConfig, type Plugin, type UserConfig } from 'vite';
+import { oneKit, sideBySide } from './scripts/bundle-plugins.js';
 
-/** In the bundle, the worker is one folder above the chunk that looks for it, and is not copied. */
+/** In the bundle, the worker is beside the script that looks for it, and is not copied. */
 const workerBesideBundle: Plugin = {
   name: 'worker-beside-bundle',
   enforce: 'pre',
   transform: (code, id) =>
     id.endsWith('/src/worker/location.ts')
-      ? code.replace("'../../threadkeep-worker.js'", "/* @vite-ignore */ '../threadkeep-worker.js'")
+      ? code.replace("'../../threadkeep-worker.js'", "/* @vite-ignore */ './threadkeep-worker.js'")
       : undefined,
 };
+
+/**
+ * The chunks, by what a visitor does. Each has the modules that match, and all that they import
+ * which neither `threadkeep.js` nor an earlier chunk has. A language is a chunk of its own.
+ */
+const CHUNKS = {
+  markdown: /src\/elements\/transcript\/prose/,
+  commands:
+    /src\/(owners\/in-page|schema\/|model\/|transcript\/|storage\/repository\/(names|unsynced))/,
+  blocks: /src\/elements\/(message-list\/|shared\/)/,
+  composer: /src\/elements\/message-input\//,
+  form: /src\/elements\/(agent-form-boundary|form-message-input)\//,
+  policy: /src\/(storage\/policy\/|conversation\/policies)/,
+  threads: /src\/(storage\/repository\/operations|elements\/thread-list\/)/,
+  transfer: /src\/storage\/transfer\//,
+  transport: /src\/protocols\/transport|eventsource-parser/,
+  engine: /src\/owners\/browser\/page-engine/,
+  history: /src\/(owners\/history|converters)\//,
+  sync: /src\/owners\/(sync-link|server\/)/,
+};
+
+const groups = [
+  { name: 'threadkeep', tags: ['$initial' as const] },
+  ...Object.entries(CHUNKS).map(([name, test]) => ({ name, test })),
+];
 
 const shared = { target: 'es2022', emptyOutDir: false, reportCompressedSize: false };
 
 const page: UserConfig = {
-  plugins: [workerBesideBundle, minifyTemplateLiterals({ include: 'src/{elements,markdown}/**' })],
+  plugins: [
+    workerBesideBundle,
+    minifyTemplateLiterals({ include: 'src/{elements,markdown}/**' }),
+    sideBySide(),
+    oneKit(),
+  ],
   build: {
     ...shared,
     license: { fileName: 'licenses.md' },
-    lib: { entry: { threadkeep: 'src/entries/bundle.ts' }, formats: ['es'] },
+    lib: { entry: { threadkeep: 'src/entries/index.ts' }, formats: ['es'] },
     rolldownOptions: {
+      preserveEntrySignatures: 'allow-extension',
       output: {
         minify: true,
         comments: false,
         hashCharacters: 'hex',
         chunkFileNames: 'chunks/[name]-[hash].js',
-        // One chunk for all that loads at once. The entry only re-exports it, so a page that
-        // names the entry by two URLs still gets one copy of the kit.
-        codeSplitting: { groups: [{ name: 'kit', tags: ['$initial'] }] },
+        codeSplitting: { groups },
       },
     },
   },

@@ -6,15 +6,14 @@ import { gzipSync } from 'node:zlib';
 import { root } from './run.js';
 
 const dist = join(root, 'dist');
-const chunk = (name) =>
-  join(
-    'chunks',
-    readdirSync(join(dist, 'chunks')).find((file) => file.startsWith(`${name}-`)),
-  );
+const chunks = readdirSync(join(dist, 'chunks'));
+const chunk = (name) => `chunks/${chunks.find((file) => file.startsWith(`${name}-`))}`;
+
+const MAX_CHUNKS = 40;
 
 const BUDGETS = [
   ['A closed bubble', ['threadkeep-launcher.js'], 5000],
-  ['Page, through a first Markdown reply', ['threadkeep.js', chunk('prose')], 90_000],
+  ['Page, through a first Markdown reply', ['threadkeep.js', chunk('markdown')], 90_000],
   ['Worker', ['threadkeep-worker.js'], 55_000],
 ];
 
@@ -36,3 +35,6 @@ for (const [name, files, budget] of BUDGETS) {
   console.log(`${name}: ${(bytes / 1000).toFixed(2)} kB gzipped, of ${budget / 1000} kB`);
   if (bytes > budget) process.exitCode = 1;
 }
+
+console.log(`Chunks, languages included: ${chunks.length}, of ${MAX_CHUNKS}`);
+if (chunks.length > MAX_CHUNKS) process.exitCode = 1;

@@ -1,8 +1,61 @@
-// What the page and core entries both export for a backend that keeps its own threads.
-export { fromAgUi } from '../converters/ag-ui.js';
-export { fromAnthropic } from '../converters/anthropic.js';
-export { fromChatCompletions } from '../converters/chat-completions.js';
+// What the page and core entries both export for a backend that keeps its own threads. The
+// converters bring most of the protocols with them, so they load when one is first called.
+import type * as All from '../converters/all.js';
+import type { LangGraphHistoryOptions } from '../converters/langgraph-history.js';
+import type { ChatMessage } from '../model/message.js';
+import { importOnFirstUse } from '../model/on-first-use.js';
+
 export type { PendingInterrupts } from '../converters/interrupts.js';
-export { fromLangChain } from '../converters/langchain.js';
-export { fromUIMessages } from '../converters/ui-messages.js';
-export { langGraphHistory, type LangGraphHistoryOptions } from '../converters/langgraph-history.js';
+export type { LangGraphHistoryOptions };
+
+type Converters = typeof All;
+
+const load = importOnFirstUse(() => import('../converters/all.js'));
+
+/** Reads AG-UI's `Message`s. */
+export async function fromAgUi(
+  ...given: Parameters<Converters['fromAgUi']>
+): Promise<ChatMessage[]> {
+  return (await load()).fromAgUi(...given);
+}
+
+/** Reads Anthropic's messages. */
+export async function fromAnthropic(
+  ...given: Parameters<Converters['fromAnthropic']>
+): Promise<ChatMessage[]> {
+  return (await load()).fromAnthropic(...given);
+}
+
+/** Reads OpenAI's Chat Completions messages. */
+export async function fromChatCompletions(
+  ...given: Parameters<Converters['fromChatCompletions']>
+): Promise<ChatMessage[]> {
+  return (await load()).fromChatCompletions(...given);
+}
+
+/** Reads LangChain's messages. */
+export async function fromLangChain(
+  ...given: Parameters<Converters['fromLangChain']>
+): Promise<ChatMessage[]> {
+  return (await load()).fromLangChain(...given);
+}
+
+/** Reads the AI SDK's `UIMessage`s. */
+export async function fromUIMessages(
+  ...given: Parameters<Converters['fromUIMessages']>
+): Promise<ChatMessage[]> {
+  return (await load()).fromUIMessages(...given);
+}
+
+/** The threads of a LangGraph server, as a `history`. */
+export function langGraphHistory(
+  options: LangGraphHistoryOptions,
+): ReturnType<Converters['langGraphHistory']> {
+  const history = async () => (await load()).langGraphHistory(options);
+  return {
+    list: async (...given) => (await history()).list(...given),
+    load: async (...given) => (await history()).load(...given),
+    rename: async (...given) => (await history()).rename!(...given),
+    delete: async (...given) => (await history()).delete!(...given),
+  };
+}

@@ -19,4 +19,5 @@ export {
 } from '../conversation/settings.js';
 export { listThreads, type ThreadListing } from '../conversation/threads/listing.js';
 export { UnreadThreads } from '../conversation/threads/unread.js';
+export { preloadTransfers } from '../storage/repository/transfers.js';
 export { findWords } from '../storage/search/matching.js';

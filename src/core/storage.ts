@@ -1,7 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
-// What the page and core entries both export. All of it loads its code on first use.
-export { ThreadRunGuard } from '../guard/lazy.js';
-export type { ThreadRunGuardOptions } from '../guard/thread-run-guard.js';
+// What the page and core entries both export.
+export { ThreadRunGuard, type ThreadRunGuardOptions } from '../guard/thread-run-guard.js';
 export type {
   AgentDefinition,
   ChatThread,
@@ -27,6 +26,7 @@ export type { IThreadRunGuard, Lease, RunLease } from '../model/run-guard.js';
 export type { ChatChannel, IConversationThread } from '../model/thread.js';
 export type { Omissions, OmittedFile, Turn } from '../model/turn.js';
 export type { RemoteAdapter, SyncRequest, SyncResponse } from '../remote/adapter.js';
-export { createRedactor, keyProtector, passphraseProtector } from '../storage/policy/lazy.js';
+export { keyProtector, passphraseProtector } from '../storage/policy/protectors.js';
+export { createRedactor } from '../storage/policy/redaction.js';
 export { ChatThreadRepository } from '../storage/repository/chat-thread-repository.js';
-export { MemoryThreadRepository } from '../storage/repository/lazy.js';
+export { MemoryThreadRepository } from '../storage/repository/memory-thread-repository.js';

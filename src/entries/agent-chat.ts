@@ -2,7 +2,7 @@ import { AgentChat } from '../elements/agent-chat/agent-chat.js';
 import { define } from '../elements/shared/define.js';
 
 export { AgentChat };
-export type { ToggleDetail } from '../elements/agent-chat/agent-chat.js';
+export type { ToggleDetail } from '../elements/agent-chat/open-controller.js';
 export { setStrings } from '../elements/localize/locale.js';
 
 define('agent-chat', AgentChat);

@@ -1,4 +1,5 @@
 import { html, nothing } from 'lit';
+import { importOnFirstUse } from '../model/on-first-use.js';
 import { textOf, type Code, type Line } from './blocks.js';
 import { chunks } from './chunks.js';
 import { enhanced } from './enhanced.js';
@@ -8,7 +9,7 @@ import type { View } from './options.js';
 
 const COPIED_MS = 2000;
 
-const highlighter = { load: () => import('./highlight.js') };
+const highlighter = importOnFirstUse(() => import('./highlight.js'));
 /** The comment or string that is still open after a chunk's last line. */
 const openAfter = new WeakMap<Line, string>();
 

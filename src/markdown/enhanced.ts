@@ -1,11 +1,6 @@
 import type { ChildPart } from 'lit';
 import { AsyncDirective, directive } from 'lit/async-directive.js';
-
-/** A module that is fetched when something first needs it. */
-export interface Lazy<T> {
-  load(): Promise<T>;
-  module?: T;
-}
+import type { LateModule } from '../model/on-first-use.js';
 
 /** How long enhancing may hold the main thread before the rest waits for another task. */
 const SLICE_MS = 6;
@@ -32,28 +27,28 @@ class Enhanced extends AsyncDirective {
   #state: 'plain' | 'waiting' | 'enhanced' = 'plain';
   #enhance!: () => unknown;
 
-  render(_lazy: Lazy<unknown>, _enhance: (module: unknown) => unknown, fallback: unknown) {
+  render(_load: LateModule<unknown>, _enhance: (module: unknown) => unknown, fallback: unknown) {
     return fallback;
   }
 
-  override update(part: ChildPart, [lazy, enhance, fallback]: Parameters<this['render']>) {
-    this.#enhance = () => enhance(lazy.module);
+  override update(part: ChildPart, [load, enhance, fallback]: Parameters<this['render']>) {
+    this.#enhance = () => enhance(load.value);
     if (this.#state === 'plain') {
-      if (lazy.module && !queued && spent < SLICE_MS) this.#state = 'enhanced';
-      else this.#wait(lazy, part);
+      if (load.value && !queued && spent < SLICE_MS) this.#state = 'enhanced';
+      else this.#wait(load, part);
     }
     return this.#state === 'enhanced' ? timed(this.#enhance) : fallback;
   }
 
-  #wait(lazy: Lazy<unknown>, part: ChildPart) {
+  #wait(load: LateModule<unknown>, part: ChildPart) {
     this.#state = 'waiting';
     queued++;
     queue = queue.then(async () => {
       try {
-        lazy.module ??= await lazy.load();
+        await load();
         if (spent > SLICE_MS) await new Promise((resolve) => setTimeout(resolve));
         if (holdsSelection(part.parentNode)) {
-          document.addEventListener('selectionchange', () => this.#wait(lazy, part), {
+          document.addEventListener('selectionchange', () => this.#wait(load, part), {
             once: true,
           });
         } else {
@@ -69,9 +64,9 @@ class Enhanced extends AsyncDirective {
   }
 }
 
-/** Shows `fallback` until `lazy` has loaded, and then what `enhance` makes with it. */
+/** Shows `fallback` until `load` has loaded, and then what `enhance` makes with it. */
 export const enhanced = directive(Enhanced) as <T>(
-  lazy: Lazy<T>,
+  load: LateModule<T>,
   enhance: (module: T) => unknown,
   fallback: unknown,
 ) => unknown;

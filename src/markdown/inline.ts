@@ -1,8 +1,7 @@
 import { html } from 'lit';
 import { guard } from 'lit/directives/guard.js';
 import type { MarkedToken, Token } from 'marked';
-import { enhanced } from './enhanced.js';
-import { decodeEntities, hasUnknownEntity, rareEntities } from './entities.js';
+import { decodeEntities } from './entities.js';
 import { footnoteMarkTemplate } from './footnotes.js';
 import { growingText } from './growing-text.js';
 import { ChatLexer } from './lexer.js';
@@ -66,6 +65,5 @@ function linksIn(text: string, links: Links): Links {
 export const inlineTemplate = (text: string, view: View) =>
   guard([text, text.includes('[') && view], () => {
     const tokens = new ChatLexer(linksIn(text, view.links)).inlineTokens(text);
-    const draw = () => tokensTemplate(tokens, view);
-    return hasUnknownEntity(text) ? enhanced(rareEntities, draw, draw()) : draw();
+    return tokensTemplate(tokens, view);
   });

@@ -1,9 +1,10 @@
 import { html } from 'lit';
 import { guard } from 'lit/directives/guard.js';
+import { importOnFirstUse } from '../model/on-first-use.js';
 import { enhanced } from './enhanced.js';
 import { growingText } from './growing-text.js';
 
-const typesetter = { load: () => import('./typeset.js') };
+const typesetter = importOnFirstUse(() => import('./typeset.js'));
 
 export function mathsTemplate(tex: string, display: boolean) {
   const content = guard([tex, display], () => {

@@ -10,11 +10,30 @@ export function onFirstUse<T>(load: () => Promise<T>): () => Promise<T> {
     }));
 }
 
-/** As `onFirstUse` for an `import()`, whose failure then has words that a visitor can act on. */
-export function importOnFirstUse<T>(importModule: () => Promise<T>): () => Promise<T> {
-  return onFirstUse(() =>
-    importModule().catch((cause: unknown) => {
+/** Fetches a module once. Rejects as `not-loaded`, whose words a visitor can act on. */
+export interface LateModule<T> {
+  (): Promise<T>;
+  /** The module, once it has arrived. */
+  value?: T;
+  /** When an attempt last failed, if one has. */
+  failedAt?: number;
+}
+
+/** The one way in which the kit loads code late. `vite.config.ts` says which chunk holds it. */
+export function importOnFirstUse<T>(importModule: () => Promise<T>): LateModule<T> {
+  const load: LateModule<T> = onFirstUse(async () => {
+    try {
+      return (load.value = await importModule());
+    } catch (cause) {
+      load.failedAt = Date.now();
       throw new ThreadkeepError('not-loaded', undefined, { cause });
-    }),
-  );
+    }
+  });
+  return load;
+}
+
+/** Fetches modules before they are needed. After a failure, the call that needs one tries again. */
+export function preload(...modules: LateModule<unknown>[]): void {
+  // Firefox remembers a failed import until the next reload.
+  if (navigator.onLine) for (const load of modules) load().catch(() => undefined);
 }

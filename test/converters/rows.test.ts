@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import * as backends from '../../src/core/backends.js';
+import * as backends from '../../src/converters/all.js';
 import { checkMessages } from '../../src/owners/history/checks.js';
 import { rejection } from '../support/builders.js';
 

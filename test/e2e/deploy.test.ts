@@ -50,13 +50,13 @@ describe('an open chat whose chunks a deploy has removed', () => {
         { role: 'assistant', contents: [{ type: 'text', text: 'Welcome' }] },
       ]),
     );
-    await exchange(chat, 'Hi', '**Plain**');
+    await exchange(chat, 'Hi', 'Plain');
     await chat.press('Edit');
     await chat.page.keyboard.type(' again\n');
     expect((await stage.model.next()).lines).to.eql(['assistant: Welcome', 'user: Hi again']);
     await chat.press('Stop');
     await chat.press('Previous version');
-    await chat.shows('**Plain**');
+    await chat.shows('Plain');
   });
 
   it('takes a turn that the host writes', async () => {
@@ -67,16 +67,19 @@ describe('an open chat whose chunks a deploy has removed', () => {
 
   it('says what is wrong when a call does need a missing part, and signs out all the same', async () => {
     const chat = await deploy(await stage.open(chatPage('user-id="ann"')));
-    expect(await chat.run((boundary) => boundary.syncNow().catch(({ code }) => code))).to.equal(
-      'not-loaded',
-    );
+    const exporting = ({ repository }) =>
+      repository.exportThreads('ann', { format: 'archive' }).catch(({ code }) => code);
+    expect(await chat.run(exporting)).to.equal('not-loaded');
     await exchange(chat);
     await chat.run(({ repository }) => repository.forgetUser('ann'));
     await until(async () => (await chat.count('Still there?')) === 0);
   });
 
   it('renames, searches, exports and imports', async () => {
-    const chat = await deploy(await Shell.open(stage, shellPage()));
+    const chat = await Shell.open(stage, shellPage());
+    await until(() => chat.run(() => Boolean(find('[part=transfer]'))));
+    await chat.run(() => find('[part=transfer]').focus());
+    await deploy(chat);
     await chat.seed([['Ferries', 'They leave hourly.']]);
     const outcome = await chat.run(async ({ repository }) => {
       await repository.renameThread('anonymous', 't0', 'Boats');

@@ -212,7 +212,7 @@ describe('a fault that only Chromium can be told to have', () => {
     }
 
     it('keeps the message if it is the engine, and sends once that is back', async () => {
-      const restore = await withhold('page-engine');
+      const restore = await withhold('engine');
       const chat = await stage.open(chatPage('worker="off"'));
       await chat.ask('Still there?');
       await until(() =>
@@ -228,14 +228,14 @@ describe('a fault that only Chromium can be told to have', () => {
       const chat = await stage.open(chatPage('worker="off"'));
       await begin(chat);
       await journaled(chat);
-      const restore = await withhold('page-locks');
+      const restore = await withhold('commands');
       await (await chat.reload()).shows('could not load');
       restore();
       await expectInterrupted(chat);
     });
 
     it('shows the answer as plain text if it is Markdown', async () => {
-      await withhold('prose');
+      await withhold('markdown');
       const chat = await stage.open(chatPage());
       await exchange(chat, 'Hi', '**Hello**');
       await chat.shows('could not load');

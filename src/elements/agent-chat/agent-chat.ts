@@ -5,13 +5,10 @@ import type { Trigger } from '../message-input/triggers.js';
 import type { FollowUpSource } from '../message-list/follow-ups.js';
 import type { MessageAction } from '../message-list/message-actions.js';
 import type { Renderers } from '../message-list/renderers.js';
-import { Lazy } from '../shared/lazy.js';
 import { themeStyles } from '../shared/theme.styles.js';
-import type { ChatView } from './view.js';
+import { styles } from './agent-chat.styles.js';
+import { ChatView } from './view.js';
 
-const view = new Lazy(() => import('./view.js'));
-
-// What the host needs before its view arrives, so that nothing moves when it does.
 const hostStyles = css`
   :host {
     height: 100%;
@@ -141,7 +138,7 @@ const hostStyles = css`
  * @cssprop [--threadkeep-z-index=1000] - The layer of a bubble or drawer.
  */
 export class AgentChat extends AgentBoundary {
-  static override styles = [...AgentBoundary.styles, themeStyles, hostStyles];
+  static override styles = [...AgentBoundary.styles, themeStyles, hostStyles, styles];
 
   static override properties: PropertyDeclarations = {
     layout: { reflect: true },
@@ -225,21 +222,11 @@ export class AgentChat extends AgentBoundary {
   }
 
   protected override willUpdate(): void {
-    const module = view.use(this);
-    this.#view ??= module && new module.ChatView(this);
+    // Not in the constructor, since the view starts from the element's attributes.
+    this.#view ??= new ChatView(this);
   }
 
   protected override render(): unknown {
     return this.#view?.render();
-  }
-}
-
-export interface ToggleDetail {
-  readonly open: boolean;
-}
-
-declare global {
-  interface GlobalEventHandlersEventMap {
-    'threadkeep-toggle': CustomEvent<ToggleDetail>;
   }
 }

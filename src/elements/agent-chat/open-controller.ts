@@ -1,11 +1,21 @@
 import type { ReactiveController } from 'lit';
 import { TabMemory } from '../../model/tab-memory.js';
-import type { AgentChat, ToggleDetail } from './agent-chat.js';
+import type { ChatElement } from './chat-element.js';
 import { focusedElement } from './focused-element.js';
+
+export interface ToggleDetail {
+  readonly open: boolean;
+}
+
+declare global {
+  interface GlobalEventHandlersEventMap {
+    'threadkeep-toggle': CustomEvent<ToggleDetail>;
+  }
+}
 
 /** Opens and closes a bubble or drawer: remembers it for the tab, moves focus and tells the host. */
 export class OpenController implements ReactiveController {
-  readonly #chat: AgentChat;
+  readonly #chat: ChatElement;
   readonly #focusInside: () => void;
   #wasOpen: boolean;
   #hadFocus = false;
@@ -15,7 +25,7 @@ export class OpenController implements ReactiveController {
   #takesFocus: boolean | undefined;
   #opener: HTMLElement | undefined;
 
-  constructor(chat: AgentChat, focusInside: () => void) {
+  constructor(chat: ChatElement, focusInside: () => void) {
     this.#chat = chat;
     this.#focusInside = focusInside;
     this.#wasOpen = chat.open;

@@ -5,7 +5,7 @@ import { describeError } from '../localize/describe-error.js';
 import type { Locale } from '../localize/locale.js';
 import { SHELL_WORDS } from '../localize/shell-words.js';
 import { CLOSE, icon, iconButton } from '../shared/icons.js';
-import type { AgentChat } from './agent-chat.js';
+import type { ChatElement } from './chat-element.js';
 import { CLOUD_BUSY, CLOUD_DONE, CLOUD_FAILED, CLOUD_OFF, CLOUD_PAUSED } from './icons.js';
 
 const SIGNS = {
@@ -18,13 +18,13 @@ const SIGNS = {
 
 /** A quiet icon while all is well. Otherwise a button that syncs at once and shows the cause. */
 export class SyncSign implements ReactiveController {
-  readonly #chat: AgentChat;
+  readonly #chat: ChatElement;
   /** Kept while the next round runs, or each retry would take the button from under the visitor. */
   #trouble: SyncState | undefined;
   #showsCause = false;
   #hadFocus = false;
 
-  constructor(chat: AgentChat) {
+  constructor(chat: ChatElement) {
     (this.#chat = chat).addController(this);
   }
 

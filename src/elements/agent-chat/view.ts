@@ -12,7 +12,7 @@ import { isComposing } from '../shared/text-field.js';
 import { COMPOSE } from '../thread-list/icons.js';
 import { ThreadList } from '../thread-list/thread-list.js';
 import { UnreadController } from '../thread-list/unread-controller.js';
-import type { AgentChat } from './agent-chat.js';
+import type { ChatElement } from './chat-element.js';
 import { DialogController } from './dialog-controller.js';
 import { BUBBLE, CHEVRON_DOWN, SIDEBAR } from './icons.js';
 import { OpenController } from './open-controller.js';
@@ -23,13 +23,11 @@ import { SidebarController } from './sidebar-controller.js';
 import { SyncSign } from './sync-sign.js';
 import { ViewportController } from './viewport-controller.js';
 
-export { styles } from './agent-chat.styles.js';
-
 const UNREAD_MARK = html`<span class="unread" part="unread"></span>`;
 
 /** All that `<agent-chat>` shows. */
 export class ChatView {
-  readonly #chat: AgentChat;
+  readonly #chat: ChatElement;
   readonly #localize: LocalizeController;
   readonly #opening: OpenController;
   readonly #unread: UnreadController;
@@ -40,7 +38,7 @@ export class ChatView {
   readonly #sync: SyncSign;
   #hasOpened = false;
 
-  constructor(chat: AgentChat) {
+  constructor(chat: ChatElement) {
     define('thread-list', ThreadList);
     define('message-list', MessageList);
     define('message-input', MessageInput);

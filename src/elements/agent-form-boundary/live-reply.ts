@@ -10,7 +10,7 @@ export async function followReply(
   locale: Locale,
   signal: AbortSignal,
 ): Promise<boolean> {
-  const renderProse = (await prose.load())?.renderProse;
+  const renderProse = (await prose().catch(() => undefined))?.renderProse;
   if (!renderProse || signal.aborted) return false;
   const url = new URL(action);
   url.searchParams.set('follow', live.dataset.step ?? '');

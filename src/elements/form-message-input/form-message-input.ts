@@ -1,9 +1,9 @@
 import type { PropertyDeclarations } from 'lit';
 import { InputElement } from '../shared/input-element.js';
-import { Lazy } from '../shared/lazy.js';
+import { importOnFirstUse } from '../../model/on-first-use.js';
 import type { FieldController } from './field-controller.js';
 
-const behaviour = new Lazy(() => import('./field-controller.js'));
+const behaviour = importOnFirstUse(() => import('./field-controller.js'));
 
 /**
  * A native textarea and submit button, in light DOM. It adopts a textarea that it is given, or
@@ -66,7 +66,7 @@ export class FormMessageInput extends InputElement {
   }
 
   protected override async scheduleUpdate(): Promise<void> {
-    const module = await behaviour.load();
+    const module = await behaviour().catch(() => undefined);
     this.#field ??= await module?.attach(this, () => this.conversation);
     if (this.#field && this.#early) [this.value, this.#early] = [this.#early, undefined];
     await super.scheduleUpdate();

@@ -1,7 +1,7 @@
-import { Lazy } from '../shared/lazy.js';
+import type { LateModule } from '../../model/on-first-use.js';
+import type { Plural } from './plural.js';
 import type { Strings } from './strings.js';
-
-const catalogue = new Lazy(() => import('./translations.js'));
+import { TRANSLATIONS } from './translations.js';
 
 /** The host's own strings, by lower-case language tag. */
 const replacements = new Map<string, Partial<Strings>>();
@@ -30,7 +30,7 @@ export function fill(text: string, values: Readonly<Record<string, string | numb
 export class Locale {
   readonly lang: string = 'en';
   /** What must yet load for the language's built-in translation, if it has one. */
-  readonly missing: Lazy<object> | undefined;
+  readonly missing: LateModule<object> | undefined;
   readonly #strings: Partial<Strings>;
 
   constructor(lang = 'en') {
@@ -41,10 +41,9 @@ export class Locale {
     }
     const tag = this.lang.toLowerCase();
     const [language = tag] = tag.split('-');
-    const translation = catalogue.value?.TRANSLATIONS.get(language);
+    const translation = TRANSLATIONS.get(language);
     const translated = translation?.value?.default;
-    const needed = language === 'en' ? [] : [catalogue, translation];
-    this.missing = needed.find((module) => !module?.value);
+    this.missing = translated ? undefined : translation;
     this.#strings = {
       ...(translated ?? replacements.get('en')),
       ...replacements.get(language),
@@ -64,13 +63,9 @@ export class Locale {
   }
 }
 
-/** A string that depends on a number, by `Intl.PluralRules` category. */
-export type Plural = { readonly [Rule in Intl.LDMLPluralRule]?: string } & {
-  readonly other: string;
-};
-
 /** A locale whose built-in translation has loaded, for rendering outside an element. */
 export async function loadLocale(lang: string): Promise<Locale> {
-  const locale = new Locale(lang);
-  return (await locale.missing?.load()) ? loadLocale(lang) : locale;
+  // English stands in for a translation that cannot be fetched.
+  await new Locale(lang).missing?.().catch(() => undefined);
+  return new Locale(lang);
 }

@@ -1,4 +1,5 @@
 import type { ReactiveController, ReactiveElement } from 'lit';
+import { useModule } from '../shared/use-module.js';
 import { Locale, stringListeners } from './locale.js';
 
 /**
@@ -26,7 +27,8 @@ export class LocalizeController implements ReactiveController {
   }
 
   hostUpdate(): void {
-    while (this.locale.missing?.use(this.#host)) this.locale = new Locale(this.locale.lang);
+    const { missing, lang } = this.locale;
+    if (missing && useModule(this.#host, missing)) this.locale = new Locale(lang);
   }
 
   readonly #refresh = (): void => {

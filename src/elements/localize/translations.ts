@@ -1,13 +1,13 @@
-import { Lazy } from '../shared/lazy.js';
+import { importOnFirstUse, type LateModule } from '../../model/on-first-use.js';
 import type { Strings } from './strings.js';
 
-/** The built-in translations, by language. An English page never loads even this list. */
-export const TRANSLATIONS = new Map<string, Lazy<{ default: Partial<Strings> }>>([
-  ['ar', new Lazy(() => import('./translations/ar.js'))],
-  ['de', new Lazy(() => import('./translations/de.js'))],
-  ['es', new Lazy(() => import('./translations/es.js'))],
-  ['fr', new Lazy(() => import('./translations/fr.js'))],
-  ['ja', new Lazy(() => import('./translations/ja.js'))],
-  ['pt', new Lazy(() => import('./translations/pt.js'))],
-  ['zh', new Lazy(() => import('./translations/zh.js'))],
+/** The built-in translations, by language. */
+export const TRANSLATIONS = new Map<string, LateModule<{ default: Partial<Strings> }>>([
+  ['ar', importOnFirstUse(() => import('./translations/ar.js'))],
+  ['de', importOnFirstUse(() => import('./translations/de.js'))],
+  ['es', importOnFirstUse(() => import('./translations/es.js'))],
+  ['fr', importOnFirstUse(() => import('./translations/fr.js'))],
+  ['ja', importOnFirstUse(() => import('./translations/ja.js'))],
+  ['pt', importOnFirstUse(() => import('./translations/pt.js'))],
+  ['zh', importOnFirstUse(() => import('./translations/zh.js'))],
 ]);

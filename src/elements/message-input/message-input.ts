@@ -1,12 +1,12 @@
 import { html, nothing, type PropertyDeclarations } from 'lit';
 import type { ConversationState, OpenConversation } from '../../core.js';
 import { isFile, type Content } from '../../model/content.js';
+import { importOnFirstUse } from '../../model/on-first-use.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
 import { LocalizeController } from '../localize/localize-controller.js';
 import { guardDoubleClicks } from '../shared/double-click.js';
 import { ARROW_UP, iconButton, PLUS, STOP } from '../shared/icons.js';
 import { InputElement } from '../shared/input-element.js';
-import { Lazy } from '../shared/lazy.js';
 import { describeRefusal, isOutdated, refusalOf, type Refusal } from '../shared/refusal.js';
 import {
   clearUndoHistory,
@@ -17,6 +17,7 @@ import {
   isSendKey,
 } from '../shared/text-field.js';
 import { themeStyles } from '../shared/theme.styles.js';
+import { useModule } from '../shared/use-module.js';
 import type { Dictation } from './dictation.js';
 import { DraftController } from './draft-controller.js';
 import { DropController } from './drop-controller.js';
@@ -24,9 +25,9 @@ import { DEFAULT_MAX_FILE_SIZE } from './limits.js';
 import { messageInputStyles } from './message-input.styles.js';
 import type { Trigger, Triggers } from './triggers.js';
 
-const attachments = new Lazy(() => import('./attachments.js'));
-const triggering = new Lazy(() => import('./triggers.js'));
-const dictating = new Lazy(() => import('./dictation.js'));
+const attachments = importOnFirstUse(() => import('./attachments.js'));
+const triggering = importOnFirstUse(() => import('./triggers.js'));
+const dictating = importOnFirstUse(() => import('./dictation.js'));
 
 /**
  * The composer. What it holds is kept with the thread until it has been sent.
@@ -148,13 +149,13 @@ export class MessageInput extends InputElement {
     const { conversation } = this;
     if (conversation !== this.#shown || isOutdated(this.#refusal, conversation)) this.#refuse();
     // Loaded before it is needed, since the network or the file may have gone by then.
-    if (this.allowAttachments) attachments.use(this);
+    if (this.allowAttachments) useModule(this, attachments);
     this.#shown = conversation;
     this.#state = conversation?.state;
     if (conversation) composers.set(conversation, this);
-    const lists = this.triggers && triggering.use(this);
+    const lists = this.triggers && useModule(this, triggering);
     if (lists) this.#triggers ??= new lists.Triggers(this, this.#draft);
-    const voice = this.dictation && dictating.use(this);
+    const voice = this.dictation && useModule(this, dictating);
     if (voice) this.#dictation ??= new voice.Dictation(this, (reason) => this.#refuse(reason));
   }
 
@@ -169,7 +170,7 @@ export class MessageInput extends InputElement {
       name: 'primary send',
       disabled: disabled || isBlank,
     });
-    const chips = files.some(isFile) && attachments.use(this);
+    const chips = files.some(isFile) && useModule(this, attachments);
     const refusals =
       chips === undefined && attachments.failedAt
         ? [words.notLoaded]
@@ -316,16 +317,18 @@ export class MessageInput extends InputElement {
     const files = [...(list ?? [])];
     const { conversation } = this;
     const { locale } = this.#localize;
-    this.#attaching = Promise.all([attachments.load(), this.#attaching]).then(async ([module]) => {
-      const outcome = await module?.admit(
-        files,
-        this,
-        module.protocolOf(conversation?.settings),
-        locale,
-      );
-      if (conversation !== this.conversation) return;
-      if (outcome) this.#draft.set(this.value, [...this.#draft.files, ...outcome.taken]);
-      this.#refuse(...(outcome?.refusals ?? [locale.words(CHAT_STRINGS).notLoaded]));
-    });
+    this.#attaching = Promise.all([attachments().catch(() => undefined), this.#attaching]).then(
+      async ([module]) => {
+        const outcome = await module?.admit(
+          files,
+          this,
+          module.protocolOf(conversation?.settings),
+          locale,
+        );
+        if (conversation !== this.conversation) return;
+        if (outcome) this.#draft.set(this.value, [...this.#draft.files, ...outcome.taken]);
+        this.#refuse(...(outcome?.refusals ?? [locale.words(CHAT_STRINGS).notLoaded]));
+      },
+    );
   }
 }

@@ -1,13 +1,8 @@
-import { html, nothing, type ReactiveElement } from 'lit';
 import type { OpenConversation, Draft } from '../../core.js';
 import type { ApprovalRequestContent } from '../../model/content.js';
 import type { Entries } from '../../schema/fields.js';
-import { CHAT_STRINGS } from '../localize/english/chat.js';
-import type { LiveForm } from '../questions/live-form.js';
-import { Lazy } from '../shared/lazy.js';
+import { LiveForm } from '../questions/live-form.js';
 import type { TurnContext } from '../transcript/options.js';
-
-export const forms = new Lazy(() => import('../questions/live-form.js'));
 
 interface Answering {
   readonly draft: Draft;
@@ -18,14 +13,12 @@ interface Answering {
 
 /** What the visitor is entering in answer to one conversation's requests, until each is settled. */
 export class Answers {
-  readonly #host: ReactiveElement;
   readonly #conversation: OpenConversation;
   readonly #redraw: () => void;
   /** By turn and request. */
   readonly #all = new Map<string, Answering>();
 
-  constructor(host: ReactiveElement, conversation: OpenConversation, redraw: () => void) {
-    this.#host = host;
+  constructor(conversation: OpenConversation, redraw: () => void) {
     this.#conversation = conversation;
     this.#redraw = redraw;
     // A draft also changes when it has been read from storage, or in another tab.
@@ -34,15 +27,10 @@ export class Answers {
 
   renderForm(request: ApprovalRequestContent, context: TurnContext): unknown {
     const { locale } = context.options;
-    const module = forms.use(this.#host);
-    if (!module) {
-      const { notLoaded } = locale.words(CHAT_STRINGS);
-      return forms.failedAt ? html`<div class="notice" part="notice">${notLoaded}</div>` : nothing;
-    }
     const { approvalId } = request;
     const answering = this.#find(request, context);
     const isNew = !answering.form;
-    answering.form ??= new module.LiveForm(request, {
+    answering.form ??= new LiveForm(request, {
       respond: (answer) => this.#conversation.respond(approvalId, answer),
       decline: () => this.#conversation.reject(approvalId),
       onInput: (entries) => answering.draft.set((answering.text = JSON.stringify(entries))),

@@ -13,7 +13,7 @@ export type FollowUpSource = (
   context: { readonly signal: AbortSignal },
 ) => MaybePromise<readonly string[] | undefined>;
 
-export const styles = css`
+export const followUpStyles = css`
   .follow-ups {
     display: flex;
     flex-wrap: wrap;

@@ -1,16 +1,13 @@
-import { nothing, type ReactiveController, type ReactiveElement } from 'lit';
+import type { ReactiveController, ReactiveElement } from 'lit';
 import type { OpenConversation, TurnView } from '../../core.js';
 import type { ChatMessage } from '../../model/message.js';
 import type { Locale } from '../localize/locale.js';
-import { Lazy } from '../shared/lazy.js';
-import type { TurnContext } from '../transcript/options.js';
-import { Answers, forms } from './answers.js';
-import type { FollowUps, FollowUpSource } from './follow-ups.js';
-import type { MessageAction } from './message-actions.js';
-import { findRenderer, renderSlotted, type Block, type Renderers } from './renderers.js';
-
-const actions = new Lazy(() => import('./message-actions.js'));
-const following = new Lazy(() => import('./follow-ups.js'));
+import type { TurnContext, Views } from '../transcript/options.js';
+import type { Block } from '../transcript/block-types.js';
+import { Answers } from './answers.js';
+import { FollowUps, type FollowUpSource } from './follow-ups.js';
+import { renderActions, type MessageAction } from './message-actions.js';
+import { findRenderer, renderSlotted, type Renderers } from './renderers.js';
 
 export interface ViewsHost extends ReactiveElement {
   /** The element's own `renderers`, and those that `use` has added. */
@@ -20,17 +17,18 @@ export interface ViewsHost extends ReactiveElement {
 }
 
 /** All that a list shows because its host has asked: renderers, forms, actions and follow-ups. */
-export class HostViews implements ReactiveController {
+export class HostViews implements ReactiveController, Views {
   readonly #host: ViewsHost;
   readonly #redraw: () => void;
   #conversation!: OpenConversation;
   #answers!: Answers;
-  #followUps: FollowUps | undefined;
-  #drawnWith: readonly unknown[] = [];
+  readonly #followUps: FollowUps;
+  #drawnActions: ViewsHost['messageActions'];
 
   /** @param redraw Has every turn drawn again. */
   constructor(host: ViewsHost, redraw: () => void) {
     this.#redraw = redraw;
+    this.#followUps = new FollowUps(host);
     (this.#host = host).addController(this);
   }
 
@@ -43,25 +41,20 @@ export class HostViews implements ReactiveController {
   }
 
   hostDisconnected(): void {
-    this.#followUps?.forget();
+    this.#followUps.forget();
   }
 
   /** Call in each update. Says whether turns would now be drawn differently. */
   follow(conversation: OpenConversation): boolean {
     const host = this.#host;
     if (conversation !== this.#conversation) {
-      this.#answers = new Answers(host, conversation, this.#redraw);
+      this.#answers = new Answers(conversation, this.#redraw);
       this.#conversation = conversation;
     }
-    // Loaded before it is needed, since a deploy may have removed it by then.
-    if (conversation.settings.tools?.some((tool) => !tool.execute)) forms.use(host);
-    if (host.messageActions) actions.use(host);
-    const module = host.followUps && following.use(host);
-    this.#followUps ??= module && new module.FollowUps(host);
-    this.#followUps?.follow(conversation, host.followUps);
-    const before = this.#drawnWith;
-    this.#drawnWith = [host.messageActions, actions.value, forms.value, forms.failedAt];
-    return this.#drawnWith.some((value, index) => value !== before[index]);
+    this.#followUps.follow(conversation, host.followUps);
+    const before = this.#drawnActions;
+    this.#drawnActions = host.messageActions;
+    return before !== host.messageActions;
   }
 
   /** The host's own view of a block, if it has a renderer for it. */
@@ -80,10 +73,10 @@ export class HostViews implements ReactiveController {
 
   renderActions(answer: readonly TurnView[]): unknown {
     const { messageActions = [] } = this.#host;
-    return actions.value?.renderActions(messageActions, answer, this.#conversation.threadId);
+    return renderActions(messageActions, answer, this.#conversation.threadId);
   }
 
   renderFollowUps(locale: Locale): unknown {
-    return this.#followUps?.render(locale) ?? nothing;
+    return this.#followUps.render(locale);
   }
 }

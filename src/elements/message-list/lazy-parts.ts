@@ -1,19 +1,14 @@
 import type { ConversationState } from '../../core.js';
+import { importOnFirstUse, type LateModule } from '../../model/on-first-use.js';
 import { messagesOf } from '../../model/turn.js';
-import { Lazy } from '../shared/lazy.js';
 
-export const prose = new Lazy(() => import('../transcript/prose.js'));
-export const richContent = new Lazy(() => import('./rich-content.js'));
-export const paging = new Lazy(() => import('./pager.js'));
-export const reading = new Lazy(() => import('./read-aloud.js'));
-
-export function loadSpareParts(): void {
-  // Firefox would remember the failure until the next reload.
-  if (navigator.onLine) for (const part of [prose, richContent, paging]) void part.load();
-}
+export const prose = importOnFirstUse(() => import('../transcript/prose.js'));
+export const richContent = importOnFirstUse(() => import('./rich-content.js'));
+export const paging = importOnFirstUse(() => import('./pager.js'));
+export const reading = importOnFirstUse(() => import('./read-aloud.js'));
 
 /** The parts that a state cannot be drawn properly without. */
-export function partsFor(state: ConversationState): Lazy<object>[] {
+export function partsFor(state: ConversationState): LateModule<object>[] {
   const messages = [...messagesOf(state.turns.map(({ turn }) => turn)), ...state.queued];
   const isRich =
     state.waitingUntil ||

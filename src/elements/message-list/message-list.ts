@@ -1,7 +1,7 @@
 import { html, LitElement, nothing, type PropertyDeclarations } from 'lit';
 import { repeat } from '../shared/repeat.js';
 import type { ConversationState, OpenConversation, Session } from '../../core.js';
-import { SPARE_PARTS_MS } from '../../model/timers.js';
+import { preload } from '../../model/on-first-use.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
 import { LocalizeController } from '../localize/localize-controller.js';
 import { ConversationController } from '../shared/conversation-controller.js';
@@ -12,12 +12,13 @@ import { composers, wasKeyJustPressed } from '../shared/text-field.js';
 import { themeStyles } from '../shared/theme.styles.js';
 import { renderTranscript } from '../transcript/transcript.js';
 import { transcriptStyles } from '../transcript/transcript.styles.js';
+import { useModule } from '../shared/use-module.js';
 import { JoinedRenderers } from './additions.js';
 import { Announcer } from './announcer.js';
 import { editorStyles } from './editor.js';
 import { FocusController } from './focus-controller.js';
 import type { FollowUpSource } from './follow-ups.js';
-import { loadSpareParts, paging, partsFor, prose, richContent } from './lazy-parts.js';
+import { paging, partsFor, prose, richContent } from './lazy-parts.js';
 import type { MessageAction } from './message-actions.js';
 import { messageListStyles } from './message-list.styles.js';
 import { OptionsController } from './options-controller.js';
@@ -178,20 +179,20 @@ export class MessageList extends LitElement {
       this.#state = this.#pager = undefined;
       this.#announcer = new Announcer(this.renderRoot);
       this.#scroll.isFollowing = true;
-      if (conversation) setTimeout(loadSpareParts, SPARE_PARTS_MS);
+      // Fetched while the thread is read, and not afterwards, which would cost a round trip.
+      if (conversation) preload(prose, richContent, paging);
     }
     if (!conversation) return;
     const { state } = conversation;
-    // Markdown loads while the first answer is awaited.
-    if (state.turns.length > 0) prose.use(this);
+    if (state.turns.length > 0) useModule(this, prose);
     if (
       conversation.settings.tools?.length ||
       this.allRenderers?.code ||
       this.messageActions ||
       this.followUps
     )
-      richContent.use(this);
-    const missing = partsFor(state).filter((part) => !part.use(this));
+      useModule(this, richContent);
+    const missing = partsFor(state).filter((part) => !useModule(this, part));
     // A state is held back until it can be drawn properly, so that nothing flashes or jumps.
     if (missing.some(({ failedAt }) => !failedAt)) return;
     this.#pager ??= paging.value && new paging.value.Pager(conversation, this.#scroll);

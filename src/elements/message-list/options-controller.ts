@@ -4,6 +4,7 @@ import { describeError } from '../localize/describe-error.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
 import type { Locale } from '../localize/locale.js';
 import type { TranscriptOptions } from '../transcript/options.js';
+import { useModule } from '../shared/use-module.js';
 import { announce } from './announcer.js';
 import { Editors } from './editor.js';
 import type { HostViews, ViewsHost } from './host-views.js';
@@ -47,7 +48,8 @@ export class OptionsController implements ReactiveController {
     const { drafts } = conversation;
     const isBusy = status === 'streaming';
     const blocks = richContent.value;
-    const voice = host.readAloud && globalThis.speechSynthesis ? reading.use(host) : undefined;
+    const voice =
+      host.readAloud && globalThis.speechSynthesis ? useModule(host, reading) : undefined;
     const views = (this.#views ??= blocks && new blocks.HostViews(host, this.#redraw));
     if (views?.follow(conversation)) this.#options = undefined;
     const madeOf = [

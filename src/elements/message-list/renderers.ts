@@ -5,7 +5,7 @@ import type { CustomContent } from '../../model/content.js';
 import { createId } from '../../model/ids.js';
 import type { JsonValue } from '../../model/json.js';
 import type { ChatMessage } from '../../model/message.js';
-import type { ToolView } from '../transcript/tool-view.js';
+import type { Block, CodeBlock, ToolView } from '../transcript/block-types.js';
 
 /** The place of one block. It is the same object for as long as that block is on the page. */
 export interface RenderTarget {
@@ -44,15 +44,6 @@ export interface Renderers {
   /** The names, among `tools`, of renderers that draw their own Approve and Reject. */
   readonly ownControls?: readonly string[];
 }
-
-export interface CodeBlock {
-  readonly type: 'code';
-  /** Its language. */
-  readonly name: string;
-  readonly source: string;
-}
-
-export type Block = ToolView | CustomContent | CodeBlock;
 
 type AnyRenderer = Renderer<Exclude<Block, CodeBlock> | string>;
 

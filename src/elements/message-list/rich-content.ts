@@ -2,7 +2,9 @@
 import { css } from 'lit';
 import { BLOCK_STRINGS } from '../localize/english/blocks.js';
 import { fill, type Locale } from '../localize/locale.js';
+import { questionStyles } from '../questions/question.styles.js';
 import { styles as blockStyles } from '../transcript/blocks.js';
+import { followUpStyles } from './follow-ups.js';
 import { typingStyles } from './typing.js';
 
 export * from '../transcript/blocks.js';
@@ -13,6 +15,8 @@ export { renderTyping } from './typing.js';
 export const styles = css`
   ${blockStyles}
   ${typingStyles}
+  ${questionStyles}
+  ${followUpStyles}
 `;
 
 export function describeWait(until: number, locale: Locale): string {

@@ -10,8 +10,6 @@ import { containTyping } from '../shared/text-field.js';
 import { checkEntries, NO_FIELD, type Problems } from './check.js';
 import { renderQuestion, type Question } from './question.js';
 
-export { questionStyles as styles } from './question.styles.js';
-
 export interface FormListener {
   respond(answer: JsonValue): Promise<unknown>;
   decline(): unknown;

@@ -1,10 +1,11 @@
 import { LitElement, type PropertyDeclarations } from 'lit';
 import type { MakeTitle } from '../../core.js';
-import { Lazy } from '../shared/lazy.js';
+import { importOnFirstUse } from '../../model/on-first-use.js';
 import { themeStyles } from '../shared/theme.styles.js';
+import { useModule } from '../shared/use-module.js';
 import type { ThreadListView, ThreadSelectDetail } from './view.js';
 
-const view = new Lazy(() => import('./view.js'));
+const view = importOnFirstUse(() => import('./view.js'));
 
 /**
  * The threads of the nearest boundary's user and agent: new, switch, rename, pin, delete, search,
@@ -49,7 +50,7 @@ export class ThreadList extends LitElement {
   #view: ThreadListView | undefined;
 
   protected override willUpdate(): void {
-    const module = view.use(this);
+    const module = useModule(this, view);
     this.#view ??= module && new module.ThreadListView(this);
   }
 

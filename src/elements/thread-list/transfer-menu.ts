@@ -1,4 +1,5 @@
 import { html, nothing } from 'lit';
+import { preloadTransfers } from '../../core.js';
 import type { ShellWords } from '../localize/shell-words.js';
 import { icon } from '../shared/icons.js';
 import { ARCHIVE, DOCUMENT, IMPORT, TRANSFER } from './icons.js';
@@ -37,6 +38,8 @@ export function renderTransferMenu(
       data-key="transfer"
       aria-haspopup="menu"
       aria-expanded=${isOpen}
+      @pointerenter=${preloadTransfers}
+      @focus=${preloadTransfers}
       @mousedown=${keepFocus}
       @click=${() => popups.toggleMenu(ALL, 'transfer')}
     >

@@ -1,8 +1,15 @@
 import { html, nothing, type ReactiveElement } from 'lit';
 import { live } from 'lit/directives/live.js';
-import type { ChatThreadSummary, MakeTitle, SearchHit, ThreadListing } from '../../core.js';
+import {
+  preloadTransfers,
+  type ChatThreadSummary,
+  type MakeTitle,
+  type SearchHit,
+  type ThreadListing,
+} from '../../core.js';
 import { repeat } from '../shared/repeat.js';
 import { describeError } from '../localize/describe-error.js';
+import { SPARE_PARTS_MS } from '../../model/timers.js';
 import { LocalizeController } from '../localize/localize-controller.js';
 import { SHELL_WORDS, type ShellWords } from '../localize/shell-words.js';
 import { icon } from '../shared/icons.js';
@@ -44,6 +51,7 @@ export class ThreadListView {
   #tasks: Tasks | undefined;
   #arrangement: Arrangement | undefined;
   #focusedId: string | undefined;
+  #preloading: ReturnType<typeof setTimeout> | undefined;
   /** The thread that was last in view, or that this list has just asked for. */
   #threadId: string | undefined;
 
@@ -67,6 +75,9 @@ export class ThreadListView {
       if (listing) this.#nameThreads(listing);
     }
     this.#followThread();
+    // There is something to export, and the network may have gone by the time that is asked for.
+    if (listing?.threads?.length && listing.can('transfer'))
+      this.#preloading ??= setTimeout(preloadTransfers, SPARE_PARTS_MS);
     const tasks = this.#tasks;
     return html`<nav
       class="threadkeep"

@@ -1,19 +1,25 @@
 import type { OpenConversation, TurnView, WorkState } from '../../core.js';
-import type { ApprovalRequestContent, DataContent, FileContent } from '../../model/content.js';
+import type { MarkdownOptions, View } from '../../markdown/options.js';
+import type {
+  ApprovalRequestContent,
+  Content,
+  DataContent,
+  FileContent,
+} from '../../model/content.js';
+import type { Author, ChatMessage } from '../../model/message.js';
 import type { Turn } from '../../model/turn.js';
-import type { MemoryMarks } from '../../transcript/memory.js';
+import type { MemoryMarks, memoryMarks } from '../../transcript/memory.js';
+import type { refusedFiles } from '../../transcript/refused-files.js';
 import type { Locale } from '../localize/locale.js';
-import type { HostViews } from '../message-list/host-views.js';
-import type * as Blocks from './blocks.js';
-import type * as Prose from './prose.js';
+import type { Block } from './block-types.js';
 
 /** How to draw a transcript. Make a new object to have every turn drawn again. */
 export interface TranscriptOptions {
   readonly locale: Locale;
   /** Without it, answers show as plain text. */
-  readonly prose: typeof Prose | undefined;
+  readonly prose: Prose | undefined;
   /** Without it, only text shows. */
-  readonly blocks: typeof Blocks | undefined;
+  readonly blocks: Blocks | undefined;
   readonly imageOrigins?: readonly string[] | undefined;
   /** Where the server serves a file. Without it, files get object URLs. */
   readonly fileUrl?: ((file: DataContent, turn: Turn) => string) | undefined;
@@ -37,7 +43,7 @@ export interface TranscriptControls {
   /** More buttons for the answer that these turns make up. */
   readonly renderActions: (answer: readonly TurnView[]) => unknown;
   /** Missing until the code for blocks has loaded. */
-  readonly views: HostViews | undefined;
+  readonly views: Views | undefined;
 }
 
 /** A turn, and all else that decides how it looks. */
@@ -50,4 +56,51 @@ export interface TurnContext {
   /** The files that later requests leave out because this turn was refused. */
   readonly leftOut?: readonly FileContent[] | undefined;
   readonly memory?: MemoryMarks | undefined;
+}
+
+/** Draws Markdown. It loads late, so templates are handed it and do not import it. */
+export interface Prose {
+  renderProse(
+    text: string,
+    streaming: boolean,
+    options: TranscriptOptions,
+    ownCode?: MarkdownOptions['renderCode'],
+  ): unknown;
+  labelsIn(locale: Locale): MarkdownOptions['labels'];
+  imageTemplate(href: string, title: string, text: string, view: View): unknown;
+}
+
+/** Draws all that is not text. It loads late too. */
+export interface Blocks {
+  readonly memoryMarks: typeof memoryMarks;
+  readonly refusedFiles: typeof refusedFiles;
+  renderBlock(
+    part: Content,
+    context: TurnContext,
+    isStreaming: boolean,
+    message: ChatMessage,
+  ): unknown;
+  codeRendererFor(message: ChatMessage, context: TurnContext): MarkdownOptions['renderCode'];
+  renderAvatar(author: Author): unknown;
+  renderSources(context: TurnContext): unknown;
+  withSources(text: string, reply: readonly ChatMessage[], locale: Locale): string;
+  renderLost(memory: MemoryMarks | undefined, locale: Locale): unknown;
+  renderNewlyLost(memory: MemoryMarks | undefined, locale: Locale): unknown;
+  renderLeftOut(files: readonly FileContent[] | undefined, locale: Locale): unknown;
+}
+
+/** Draws what the host has asked for: renderers, forms, actions and follow-ups. */
+export interface Views {
+  readonly drawsCode: boolean;
+  readonly answers: {
+    renderForm(request: ApprovalRequestContent, context: TurnContext): unknown;
+    reasonFor(
+      request: ApprovalRequestContent,
+      context: TurnContext,
+    ): { get(): string; set(text: string): void };
+  };
+  renderBlock(block: Block, message: ChatMessage, context: TurnContext): unknown;
+  leavesControlsTo(name: string, isQuestion: boolean): boolean;
+  renderActions(answer: readonly TurnView[]): unknown;
+  renderFollowUps(locale: Locale): unknown;
 }

@@ -1,7 +1,5 @@
 import type { CSSResult } from 'lit';
 import { RESTORING, type WorkState } from '../../core.js';
-import { learnEntities } from '../../markdown/entities.js';
-import { RARE_ENTITIES } from '../../markdown/rare-entities.js';
 import type { ApprovalRequestContent } from '../../model/content.js';
 import type { Turn } from '../../model/turn.js';
 import { renderQuestion, type Filling } from '../questions/question.js';
@@ -12,9 +10,6 @@ import type { TranscriptOptions } from './options.js';
 import * as prose from './prose.js';
 import { renderTranscript, type TranscriptState } from './transcript.js';
 import { transcriptStyles } from './transcript.styles.js';
-
-// A page with no script cannot fetch them later.
-learnEntities(RARE_ENTITIES);
 
 export interface StaticOptions extends Pick<TranscriptOptions, 'locale' | 'imageOrigins'> {
   readonly fileUrl: NonNullable<TranscriptOptions['fileUrl']>;

@@ -6,29 +6,10 @@ import {
 import type { JsonValue } from '../../model/json.js';
 import { NO_RESULT } from '../../transcript/no-result.js';
 import { pendingWork } from '../../transcript/pending.js';
+import type { ToolState, ToolView } from './block-types.js';
 import type { TurnContext } from './options.js';
 
-/** A `waiting` call has yet to start, for want of another call's approval or of a page with its tool. */
-export type ToolState =
-  | 'running'
-  | 'waiting'
-  | 'awaiting-approval'
-  | 'awaiting-input'
-  | 'done'
-  | 'error'
-  | 'rejected'
-  | 'cancelled';
-
-/** A tool call with what has become of it. */
-export interface ToolView extends ToolCallContent {
-  readonly state: ToolState;
-  /** What the tool gave, or its error. */
-  readonly result?: JsonValue | undefined;
-  /** What the visitor is, or was, asked before the call could have a result. */
-  readonly request?: ApprovalRequestContent | undefined;
-  /** The tool's latest report, while it runs. */
-  readonly progress?: string | undefined;
-}
+export type { ToolState, ToolView };
 
 /** Of parts with the same key, the first counts. */
 const indexBy = <T>(parts: readonly T[], keyOf: (part: T) => string | undefined) =>

@@ -1,11 +1,11 @@
 import { ThreadkeepError } from '../../model/errors.js';
 import type { MaybePromise } from '../../model/json.js';
-import { importOnFirstUse } from '../../model/on-first-use.js';
-import type { SearchOptions } from '../../model/repository.js';
+import type { IChatThreadRepository, SearchOptions } from '../../model/repository.js';
 import { storedUserId } from '../guest.js';
 import { countHits as countAll, search } from '../search/search.js';
 import { adoptThreads } from './adoption.js';
 import { appendMessages } from './appending.js';
+import type { RepositoryContext } from './context.js';
 import { deleteAgent, deleteThread, deleteUser } from './deletion.js';
 import { forgetUser, getUnsyncedOf } from './forgetting.js';
 import {
@@ -22,18 +22,21 @@ import { getThreads, subscribe } from './listing.js';
 import { getSessionState, getThread } from './loading.js';
 import { saveThread } from './saving.js';
 import { Scope } from './scope.js';
-import type { RepositoryContext, SiteRepository } from './site-repository.js';
 import { applyRetention, getUsage, requestPersistence } from './space.js';
+import { loadExport, loadImport } from './transfers.js';
 
-const loadExport = importOnFirstUse(() => import('../transfer/export.js'));
-const loadImport = importOnFirstUse(() => import('../transfer/import.js'));
+type Methods = Omit<Required<IChatThreadRepository>, 'appendMessages'> & {
+  appendMessages: typeof appendMessages extends (scope: Scope, ...args: infer A) => infer R
+    ? (...args: A) => R
+    : never;
+};
 
-type Name = Exclude<keyof SiteRepository, symbol>;
+type Name = keyof Methods;
 
 type Operation<N extends Name> = (
   scope: Scope,
-  ...args: Parameters<SiteRepository[N]>
-) => MaybePromise<Awaited<ReturnType<SiteRepository[N]>>>;
+  ...args: Parameters<Methods[N]>
+) => MaybePromise<Awaited<ReturnType<Methods[N]>>>;
 
 /** Each method, after the number of ids that its arguments begin with. */
 const OPERATIONS: { [N in Name]: [ids: number, operation: Operation<N>] } = {

@@ -1,6 +1,7 @@
 import { ThreadkeepError } from '../../model/errors.js';
 import type { Policies } from '../../model/policy.js';
-import type { RepositoryContext } from './site-repository.js';
+import { deviceProtector } from '../policy/protectors.js';
+import type { RepositoryContext } from './context.js';
 
 /**
  * The policies for an agent's threads.
@@ -18,9 +19,7 @@ export async function policiesFor(
   if (!agent?.confidential && !encrypted) return { redactor };
   if (protector) return { redactor, protector };
   // Pages have this property. Servers do not, and have nowhere to keep a device's key.
-  if ('isSecureContext' in globalThis) {
-    return { redactor, protector: (await import('../policy/protectors.js')).deviceProtector() };
-  }
+  if ('isSecureContext' in globalThis) return { redactor, protector: deviceProtector() };
   if (encrypted) return { redactor };
   throw new ThreadkeepError('unsupported', 'A confidential agent needs a protector.');
 }

@@ -1,5 +1,6 @@
 import { sharedGuard } from '../../guard/shared-guard.js';
 import { ThreadkeepError } from '../../model/errors.js';
+import { importOnFirstUse } from '../../model/on-first-use.js';
 import type { Logger } from '../../model/policy.js';
 import type { IThreadRunGuard } from '../../model/run-guard.js';
 import type { Backend } from '../backend.js';
@@ -8,7 +9,9 @@ import type { LiveThreadRow, RecordEntry, TurnEntry } from '../entries.js';
 import type { Site } from '../site.js';
 import { ThreadStore } from '../thread-store.js';
 import { policiesFor } from './policies.js';
-import type { RepositoryContext } from './site-repository.js';
+import type { RepositoryContext } from './context.js';
+
+const loadCodec = importOnFirstUse(() => import('../policy/policy-codec.js'));
 
 /** What decides the policy for a thread. */
 export type Owned = Pick<LiveThreadRow, 'threadId' | 'agentId' | 'encrypted'>;
@@ -87,6 +90,6 @@ export class Scope {
   async #createCodec(agentId: string, encrypted: boolean): Promise<Codec> {
     const policies = await policiesFor(this.#context, agentId, encrypted);
     if (!policies.redactor && !policies.protector) return plainCodec;
-    return (await import('../policy/policy-codec.js')).createCodec(policies);
+    return (await loadCodec()).createCodec(policies);
   }
 }

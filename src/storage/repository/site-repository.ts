@@ -1,21 +1,12 @@
-import type { MaybePromise } from '../../model/json.js';
 import type { ChatMessage } from '../../model/message.js';
-import type { Policies } from '../../model/policy.js';
-import type { IChatThreadRepository, RepositoryOptions } from '../../model/repository.js';
+import type { IChatThreadRepository } from '../../model/repository.js';
 import { importOnFirstUse } from '../../model/on-first-use.js';
 import type { Site } from '../site.js';
+import type { RepositoryContext, SiteOptions } from './context.js';
+
+export type { RepositoryContext, SiteOptions };
 
 export const loadOperations = importOnFirstUse(() => import('./operations.js'));
-
-export interface SiteOptions extends Omit<RepositoryOptions, 'root'> {
-  /** Stands in for `agents`, `redactor` and `protector`. */
-  readonly policies?: (agentId: string) => MaybePromise<Policies>;
-}
-
-/** What a repository works with at one moment. Read its policies with `policiesFor`. */
-export interface RepositoryContext extends SiteOptions {
-  readonly site: Site;
-}
 
 /** Keys the method by which Threadkeep's own code reaches behind a repository. */
 export const CONTEXT = Symbol.for('threadkeep.context');

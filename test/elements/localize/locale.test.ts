@@ -39,7 +39,7 @@ const placesIn = (string) => (string?.other ?? string)?.match(/\{\w+\}/g)?.sort(
 describe('Locale', () => {
   for (const [lang, translation] of TRANSLATIONS) {
     it(`has every string in ${lang}, with the same places`, async () => {
-      const { default: strings } = await translation.load();
+      const { default: strings } = await translation();
       expect(strings).to.include.all.keys(Object.keys(ENGLISH));
       for (const [name, english] of Object.entries(ENGLISH)) {
         expect(placesIn(strings[name]), name).to.deep.equal(placesIn(english));

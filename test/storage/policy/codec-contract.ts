@@ -1,5 +1,4 @@
 import { expect } from 'chai';
-import * as lazy from '../../../src/storage/policy/lazy.js';
 import { MAX_FAILED_SALTS } from '../../../src/storage/policy/passphrase.js';
 import { createCodec } from '../../../src/storage/policy/policy-codec.js';
 import { fromPortable, toPortable } from '../../../src/storage/policy/portable.js';
@@ -232,8 +231,8 @@ export function codecContract() {
       const cross = async (policies) =>
         createCodec(fromPortable(structuredClone(await toPortable(policies))));
       const policies = {
-        protector: lazy.passphraseProtector('a'),
-        redactor: lazy.createRedactor({ masks: ['email'], patterns: [/#\d+/] }),
+        protector: passphraseProtector('a'),
+        redactor: createRedactor({ masks: ['email'], patterns: [/#\d+/] }),
       };
       const payload = await (await cross(policies)).encode({ text: `${ADDRESS} #1` }, 'p');
       expect(await (await cross(policies)).decode(payload, 'p')).to.eql({
@@ -257,15 +256,15 @@ export function codecContract() {
     it('work the same when loaded on first use', async () => {
       const key = await newKey();
       const policies = {
-        redactor: lazy.createRedactor({ masks: ['email'] }),
-        protector: lazy.keyProtector(key),
+        redactor: createRedactor({ masks: ['email'] }),
+        protector: keyProtector(key),
       };
       const payload = await createCodec(policies).encode({ text: ADDRESS }, 'p');
       expect(await createCodec({ protector: keyProtector(key) }).decode(payload, 'p')).to.eql({
         text: '[email]',
       });
       expect(policies.redactor.settledLength('To ann@')).to.equal(3);
-      expect(() => lazy.createRedactor({ masks: ['ssn'] })).to.throw('ssn');
+      expect(() => createRedactor({ masks: ['ssn'] })).to.throw('ssn');
     });
   });
 }

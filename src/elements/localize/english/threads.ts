@@ -1,4 +1,4 @@
-import type { Plural } from '../locale.js';
+import type { Plural } from '../plural.js';
 
 export const THREAD_STRINGS = {
   chats: 'Chats',

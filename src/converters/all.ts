@@ -1,0 +1,6 @@
+export { fromAgUi } from './ag-ui.js';
+export { fromAnthropic } from './anthropic.js';
+export { fromChatCompletions } from './chat-completions.js';
+export { fromLangChain } from './langchain.js';
+export { langGraphHistory } from './langgraph-history.js';
+export { fromUIMessages } from './ui-messages.js';

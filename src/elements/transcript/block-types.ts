@@ -1,0 +1,37 @@
+import type {
+  ApprovalRequestContent,
+  CustomContent,
+  ToolCallContent,
+} from '../../model/content.js';
+import type { JsonValue } from '../../model/json.js';
+
+/** A `waiting` call has yet to start, for want of another call's approval or of a page with its tool. */
+export type ToolState =
+  | 'running'
+  | 'waiting'
+  | 'awaiting-approval'
+  | 'awaiting-input'
+  | 'done'
+  | 'error'
+  | 'rejected'
+  | 'cancelled';
+
+/** A tool call with what has become of it. */
+export interface ToolView extends ToolCallContent {
+  readonly state: ToolState;
+  /** What the tool gave, or its error. */
+  readonly result?: JsonValue | undefined;
+  /** What the visitor is, or was, asked before the call could have a result. */
+  readonly request?: ApprovalRequestContent | undefined;
+  /** The tool's latest report, while it runs. */
+  readonly progress?: string | undefined;
+}
+
+export interface CodeBlock {
+  readonly type: 'code';
+  /** Its language. */
+  readonly name: string;
+  readonly source: string;
+}
+
+export type Block = ToolView | CustomContent | CodeBlock;
