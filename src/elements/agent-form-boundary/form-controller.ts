@@ -1,4 +1,5 @@
 import type { ReactiveController, ReactiveElement } from 'lit';
+import { backoff } from '../../model/backoff.js';
 import { hasCode, toErrorInfo } from '../../model/errors.js';
 import type { FormMessageInput } from '../form-message-input/form-message-input.js';
 import { describeError } from '../localize/describe-error.js';
@@ -15,7 +16,7 @@ import { followReply } from './live-reply.js';
 import { untilParsed } from './parsed.js';
 import { loadSnapshot, patchChildren, type Snapshot } from './snapshot.js';
 
-const RECONNECT_MS = { first: 1000, most: 8000 };
+const BACKOFF = { first: 1000, longest: 8000 };
 /** How often a post whose answer was lost is looked for, as the server may still be storing it. */
 const LOOKS = 5;
 
@@ -183,8 +184,8 @@ class FormController implements ReactiveController {
         this.#showFault(error);
         failures++;
       }
-      const wait = RECONNECT_MS.first * Math.max(1, 2 ** (failures - 2));
-      await new Promise((resolve) => setTimeout(resolve, Math.min(wait, RECONNECT_MS.most)));
+      const wait = failures > 0 ? backoff(failures - 1, BACKOFF) : BACKOFF.first;
+      await new Promise((resolve) => setTimeout(resolve, wait));
     }
   }
 
