@@ -1,4 +1,3 @@
-import type { ChatClient, ChatRequest, StreamOptions } from '../model/client.js';
 import { ThreadkeepError } from '../model/errors.js';
 import { readPresence, reliesOnCookies } from '../storage/presence.js';
 import type { ThreadStore } from '../storage/thread-store.js';
@@ -22,15 +21,4 @@ export function clearanceFor({ site, ref }: ThreadStore, plan: TurnPlan): Cleara
     if (reliesOnCookies(connection)) throw new ThreadkeepError('other-user');
     return 'omit';
   };
-}
-
-export async function* streamOnceCleared(
-  client: ChatClient,
-  clear: Clearance,
-  request: ChatRequest,
-  options: StreamOptions,
-) {
-  await clear();
-  options.signal.throwIfAborted();
-  yield* client.stream(request, options);
 }

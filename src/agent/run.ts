@@ -1,9 +1,8 @@
 import { withLease } from '../guard/with-lease.js';
-import type { ChatClient, ChatRequest } from '../model/client.js';
+import type { ChatClient, ChatRequest, StreamOptions } from '../model/client.js';
 import { hasCode, ThreadkeepError } from '../model/errors.js';
 import type { ChatResponseUpdate } from '../model/message.js';
 import type { TurnUpdate } from '../model/turn.js';
-import type { RunOptions } from '../protocols/http-client.js';
 import { RECORDS } from '../storage/records.js';
 import type { ThreadStore } from '../storage/thread-store.js';
 import { admit, checkPlace, placeOf, readLocked, type GuardedThread } from './admission.js';
@@ -39,7 +38,7 @@ export async function startRun(
     const { input, step } = await completeInput(store, snapshot, plan);
     const opened = { ...plan, input };
     const open = await OpenTurn.begin(store, snapshot, opened, plan.settings);
-    const options: RunOptions = {
+    const options: StreamOptions = {
       signal: lease.signal,
       onWait: (milliseconds) => open.feed.waitUntil(Date.now() + milliseconds),
       onRunId: (runId) => noteRunId(store, snapshot.epoch, plan.turnId, runId),

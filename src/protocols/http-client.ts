@@ -20,8 +20,6 @@ import { Service, type Answer } from './service.js';
 import { checkTextFiles } from '../model/text-files.js';
 import { liftThinking } from './think-tags.js';
 
-export type RunOptions = StreamOptions;
-
 /**
  * Speaks a protocol over HTTP. A request is sent again only after the server has refused it.
  * `refreshHeaders` is asked once, after a 401, for headers to replace those of the connection.
