@@ -1,5 +1,5 @@
 import type { ApprovalRequestContent } from '../model/content.js';
-import { ThreadkeepError, type ErrorInfo } from '../model/errors.js';
+import { fromErrorInfo, type ErrorInfo } from '../model/errors.js';
 import type { JsonValue } from '../model/json.js';
 import type {
   ChatMessage,
@@ -93,7 +93,7 @@ export type Emit = <K extends keyof EventDetails>(name: K, detail: EventDetails[
 export function announceEnd(emit: Emit, threadId: string, turn: Turn): void {
   const { id: turnId, finishReason = 'stop', usage, output } = turn;
   if (turn.error) {
-    const error = new ThreadkeepError(turn.error.code, turn.error.detail);
+    const error = fromErrorInfo(turn.error);
     emit('error', { threadId, turnId, error });
   }
   emit('turn-end', { threadId, turnId, finishReason, usage, messages: output });

@@ -13,7 +13,7 @@ import {
 import type { ProtocolService } from './protocol.js';
 import { serialize } from './request-body.js';
 import { Transport } from './transport.js';
-import { parseJson } from './wire.js';
+import { isObject, parseJson } from './wire.js';
 
 const BASE_HEADERS = { accept: 'text/event-stream, application/json' };
 
@@ -75,8 +75,9 @@ export class Service implements ProtocolService {
         this.#hostHeaders = fresh ?? this.#hostHeaders;
         if (fresh) continue;
       }
-      const delay = attempt < maxRetries ? retryDelay(response, text, attempt++) : undefined;
-      if (delay === undefined || delay > MAX_RETRY_WAIT) throw responseError(status, text);
+      const error = responseError(response, text);
+      const delay = attempt < maxRetries ? retryDelay(response, error, attempt++) : undefined;
+      if (delay === undefined || delay > MAX_RETRY_WAIT) throw error;
       this.options.onWait(delay);
       await transport.sleep(delay);
     }
@@ -100,15 +101,28 @@ export class Service implements ProtocolService {
 
   /** Errors are stored, and credentials never are. */
   withoutCredentials(error: unknown): unknown {
-    if (!(error instanceof ThreadkeepError) || !error.detail) return error;
+    if (!(error instanceof ThreadkeepError) || (!error.detail && !error.body)) return error;
+    const mask = (text: string) => maskCredentials(text, this.endpoint, this.#hostHeaders);
+    const { code, status, retryAt } = error;
     // Cutting first could leave half of a key.
-    const detail = maskCredentials(error.detail, this.endpoint, this.#hostHeaders);
-    return new ThreadkeepError(error.code, detail.slice(0, MAX_DETAIL_LENGTH));
+    const detail = error.detail && mask(error.detail).slice(0, MAX_DETAIL_LENGTH);
+    const body = error.body && mapTexts(error.body, mask);
+    return new ThreadkeepError(code, detail, { status, body, retryAt });
   }
 
   close(): void {
     this.#transport.close();
   }
+}
+
+/** A copy in which every string and every key has been changed. */
+function mapTexts(value: JsonValue, change: (text: string) => string): JsonValue {
+  if (typeof value === 'string') return change(value);
+  if (Array.isArray(value)) return value.map((item: JsonValue) => mapTexts(item, change));
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [change(key), mapTexts(item ?? null, change)]),
+  );
 }
 
 function mergeHeaders(layers: readonly (HeaderRecord | undefined)[]): Headers {

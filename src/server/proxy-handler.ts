@@ -1,8 +1,10 @@
 import type { HeaderSource } from '../model/client.js';
+import type { ErrorCode } from '../model/errors.js';
 import type { JsonObject, MaybePromise } from '../model/json.js';
 import { later } from '../model/timers.js';
 import { maskCredentials } from '../protocols/credentials.js';
-import { MAX_ERROR_BODY_LENGTH } from '../protocols/limits.js';
+import { responseError } from '../protocols/failures.js';
+import { MAX_DETAIL_LENGTH, MAX_ERROR_BODY_LENGTH } from '../protocols/limits.js';
 import {
   DEFAULT_MAX_BODY_BYTES,
   HttpError,
@@ -17,10 +19,7 @@ import { lengthOfRequest } from './limits/length.js';
 import { LONGEST_TIMER_MS, readLimits } from './limits/limits.js';
 import { ProxyAllowance } from './limits/proxy-allowance.js';
 import { checkLength } from './limits/refusals.js';
-import { ABOUT_A_KEY, KEY_REFUSED, UNREACHABLE } from './provider-faults.js';
-
-/** The only headers of the upstream's answer that the visitor gets. */
-const PASSED_BACK = ['content-type', ...RETRY_HEADERS];
+import { forVisitor, UNREACHABLE } from './provider-faults.js';
 
 export interface ProxyHandlerOptions extends HandlerOptions {
   /** The one URL that every request is posted to. */
@@ -68,23 +67,23 @@ export function createProxyHandler(options: ProxyHandlerOptions): Handler {
       if (!signal.aborted) logger.warn(`Could not reach ${upstream.origin}.`, error);
       throw badGateway(UNREACHABLE);
     });
-    const passed = [...answer.headers].filter(([name]) => PASSED_BACK.includes(name));
-    const respond = (relayed: BodyInit | null) =>
+    if (answer.ok) {
       // Without the last header, nginx holds a stream back.
-      new Response(relayed, {
-        status: answer.status,
-        headers: [...passed, ['x-accel-buffering', 'no']],
-      });
-    if (answer.ok) return respond(answer.body);
-    const refusal = answer.body && (await readRefusal(answer.body));
-    const isAboutKey = ABOUT_A_KEY.test(refusal ?? '');
-    if (answer.status === 401 || answer.status === 403 || (isAboutKey && answer.status === 400)) {
-      // It is not the visitor who was refused, and the reason may quote the key.
-      logger.warn(`${upstream.origin} refused the proxy’s credentials with ${answer.status}.`);
-      throw badGateway(KEY_REFUSED);
+      const passed = { ...pick(answer.headers, ['content-type']), 'x-accel-buffering': 'no' };
+      return new Response(answer.body, { status: answer.status, headers: passed });
     }
-    if (refusal === null || isAboutKey) return respond(null);
-    return respond(maskCredentials(refusal, upstream.href, Object.fromEntries(own)));
+    const refusal = responseError(answer, answer.body ? await readRefusal(answer.body) : '');
+    const { code, detail = '', retryAt } = forVisitor(refusal);
+    if (code === 'out-of-service') {
+      logger.warn(`${upstream.origin} answered ${answer.status}. ${detail}`);
+      throw badGateway(detail, code);
+    }
+    const reason = maskCredentials(detail, upstream.href, Object.fromEntries(own));
+    throw new HttpError(answer.status, code, reason.slice(0, MAX_DETAIL_LENGTH), {
+      // The provider may have named the wait in its body, which the visitor does not get.
+      ...(retryAt && { 'retry-after': String(Math.ceil((retryAt - Date.now()) / 1000)) }),
+      ...pick(answer.headers, RETRY_HEADERS),
+    });
   }
 
   return jsonPostHandler(options, async (request) => {
@@ -140,9 +139,12 @@ function tooSlow(): HttpError {
 }
 
 /** Clients retry a 502 unless told not to, and the provider may have read the request already. */
-function badGateway(detail: string): HttpError {
-  return new HttpError(502, 'server-error', detail, { 'x-should-retry': 'false' });
+function badGateway(detail: string, code: ErrorCode = 'server-error'): HttpError {
+  return new HttpError(502, code, detail, { 'x-should-retry': 'false' });
 }
+
+const pick = (headers: Headers, names: readonly string[]) =>
+  Object.fromEntries([...headers].filter(([name]) => names.includes(name)));
 
 async function readRefusal(body: NonNullable<Response['body']>): Promise<string> {
   let text = '';

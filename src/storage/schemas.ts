@@ -135,6 +135,9 @@ const outcome = {
       // A later release may know more codes.
       code: v.fallback(v.picklist(Object.keys(ERROR_MESSAGES) as ErrorCode[]), 'unknown'),
       detail: text,
+      status: count,
+      body: v.optional(JsonSchema),
+      retryAt: v.optional(TimeSchema),
     }),
   ),
 };

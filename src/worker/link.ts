@@ -1,4 +1,4 @@
-import { ThreadkeepError } from '../model/errors.js';
+import { fromErrorInfo } from '../model/errors.js';
 import { MESSAGE_VERSION, type Task, type WorkerReply, type WorkerRequest } from './messages.js';
 
 /** A message dies with its worker, so it is sent again after this long. Tasks can repeat safely. */
@@ -47,7 +47,7 @@ export class WorkerLink {
     clearTimeout(timer);
     timer = undefined;
     for (const port of ports) port.close();
-    if (reply?.error) throw new ThreadkeepError(reply.error.code, reply.error.detail);
+    if (reply?.error) throw fromErrorInfo(reply.error);
     return reply?.threadkeep === MESSAGE_VERSION ? reply : undefined;
   }
 

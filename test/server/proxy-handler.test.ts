@@ -23,7 +23,7 @@ describe('createProxyHandler', () => {
 
   it('passes on the body alone, with the server’s key', async () => {
     const echo = async (request, response) => {
-      response.writeHead(429, { 'set-cookie': 'a=b', 'x-account': 'x', 'retry-after': '3' });
+      response.writeHead(200, { 'set-cookie': 'a=b', 'x-account': 'x' });
       response.end(
         JSON.stringify({ ...request.headers, url: request.url, body: await text(request) }),
       );
@@ -33,7 +33,6 @@ describe('createProxyHandler', () => {
     const seen = await response.json();
     expect(seen).to.include({ authorization: 'Bearer key', url: '/v1/chat', body: '{"a":1}' });
     expect(JSON.stringify(seen)).not.to.include('visitor');
-    expect([response.status, response.headers.get('retry-after')]).to.eql([429, '3']);
     expect([...response.headers.keys()])
       .not.to.include('set-cookie')
       .and.not.include('x-account');
@@ -59,8 +58,8 @@ describe('createProxyHandler', () => {
   for (const [what, answer, code, arrivals] of [
     ['resets the connection', ({ socket }) => socket.resetAndDestroy(), 'server-error', 1],
     ['closes the connection', ({ socket }) => socket.end(), 'server-error', 1],
-    ['refuses the key with 401', refusing(401), 'server-error', 1],
-    ['refuses the key with 403', refusing(403), 'server-error', 1],
+    ['refuses the key with 401', refusing(401), 'out-of-service', 1],
+    ['refuses the key with 403', refusing(403), 'out-of-service', 1],
     ['redirects', refusing(307, { location: '/elsewhere' }), 'server-error', 1],
     ['says not to retry', refusing(503, { 'x-should-retry': 'false' }), 'server-error', 1],
     ['says to retry', refusing(400, { 'x-should-retry': 'true' }), 'refused', 3],
@@ -93,7 +92,7 @@ describe('createProxyHandler', () => {
 
   it('masks its key in any other refusal', async () => {
     const upstream = await serve(({ headers }) =>
-      Response.json({ error: `No funds on ${headers.get('authorization')}` }, { status: 402 }),
+      Response.json({ error: `No funds on ${headers.get('authorization')}` }, { status: 404 }),
     );
     const headers = { authorization: 'Bearer sk-0123456789' };
     const url = await serve(createProxyHandler({ ...OPEN, upstream, headers }));

@@ -13,6 +13,7 @@ import type { SHELL_STRINGS } from './english/shell.js';
 import type { THREAD_STRINGS } from './english/threads.js';
 import type { UPLOAD_STRINGS } from './english/uploads.js';
 import type { VOICE_STRINGS } from './english/voice.js';
+import type { WAIT_STRINGS } from './english/waits.js';
 
 /**
  * Every string, by name. Each part imports its own English table, which so loads only with it.
@@ -32,4 +33,5 @@ export type Strings = Record<ErrorCode, string> &
   typeof MCP_STRINGS &
   typeof SHELL_STRINGS &
   typeof THREAD_STRINGS &
-  typeof VOICE_STRINGS;
+  typeof VOICE_STRINGS &
+  typeof WAIT_STRINGS;

@@ -15,7 +15,7 @@ import type { DataContent } from '../../model/content.js';
 import { createId } from '../../model/ids.js';
 import { isCutShort, type Turn } from '../../model/turn.js';
 import type { Address } from './address.js';
-import { forVisitor } from '../runs/agent-client.js';
+import { forVisitor } from '../provider-faults.js';
 import type { Unsent } from './draft.js';
 import { followStep } from './follow.js';
 import { openForm, renderTextarea } from './form-parts.js';

@@ -2,11 +2,10 @@ import { ThreadkeepError } from '../../model/errors.js';
 
 /** A limit's refusal. Every handler shows it to the visitor, with its cause. */
 export class LimitError extends ThreadkeepError {
-  readonly status: number;
+  declare readonly status: number;
 
   constructor(code: 'rate-limited' | 'too-large', detail: string) {
-    super(code, detail);
-    this.status = code === 'too-large' ? 413 : 429;
+    super(code, detail, { status: code === 'too-large' ? 413 : 429 });
   }
 }
 

@@ -1,25 +1,10 @@
 import { untilAborted } from '../../model/abort.js';
 import type { ChatClient, Connection } from '../../model/client.js';
-import { ThreadkeepError, type ErrorInfo } from '../../model/errors.js';
+import { fromErrorInfo, ThreadkeepError } from '../../model/errors.js';
 import { BUILT_IN_PROTOCOLS } from '../../protocols/built-in.js';
 import { createHttpClient } from '../../protocols/http-client.js';
-import { ABOUT_A_KEY, KEY_REFUSED, UNREACHABLE } from '../provider-faults.js';
+import { forVisitor } from '../provider-faults.js';
 import type { RunOptions } from './options.js';
-
-/**
- * What a visitor may learn of an error. The key and the connection are the server's, so it would be
- * wrong to tell the visitor to sign in or to check their network.
- */
-export function forVisitor(error: ErrorInfo): ErrorInfo {
-  const { code, detail = '' } = error;
-  const isAboutKey = ABOUT_A_KEY.test(detail);
-  if (code === 'unauthorized' || (code === 'refused' && isAboutKey)) {
-    return { code: 'server-error', detail: KEY_REFUSED };
-  }
-  if (code === 'network') return { code: 'server-error', detail: UNREACHABLE };
-  if (code === 'unknown') return { code: 'server-error' };
-  return isAboutKey ? { code } : error;
-}
 
 /** The client that answers on a server. Its errors are made safe before they are stored or synced. */
 export function agentClient(options: RunOptions, connection: Connection | undefined): ChatClient {
@@ -32,11 +17,12 @@ export function agentClient(options: RunOptions, connection: Connection | undefi
         streamOptions.signal.throwIfAborted();
         const isOurs = error instanceof ThreadkeepError;
         const shown = forVisitor(isOurs ? error : { code: 'unknown' });
-        if (shown === error) throw error;
-        // A provider's words about the key stay out of the log too.
-        const cause = isOurs ? (error.cause ?? error.code) : error;
-        logger.warn(shown.detail ?? 'The agent failed.', cause);
-        throw new ThreadkeepError(shown.code, shown.detail);
+        if (!isOurs || shown.code !== error.code || shown.detail !== error.detail) {
+          // A provider's words about the key stay out of the log too.
+          const cause = isOurs ? (error.cause ?? error.code) : error;
+          logger.warn(shown.detail ?? 'The agent failed.', cause);
+        }
+        throw fromErrorInfo(shown);
       }
     },
   };

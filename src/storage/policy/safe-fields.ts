@@ -12,7 +12,7 @@ export const SAFE_IN_MESSAGE = [...OUTCOME, 'role', 'id', 'messageId', 'retract'
 
 /** Within the objects that say how a turn ended. */
 export const SAFE_WITHIN = new Map([
-  ['error', ['code']],
+  ['error', ['code', 'status', 'retryAt']],
   ['omitted', ['throughId']],
   ['usage', ['inputTokens', 'outputTokens', 'totalTokens']],
 ]);

@@ -8,6 +8,13 @@ export default {
   'other-user':
     'In diesem Browser hat sich jemand anderes angemeldet, daher wurde nichts mehr gesendet.',
   'rate-limited': 'Zu viele Anfragen. Bitte kurz warten und erneut versuchen.',
+  quota: 'Das Nutzungslimit ist erreicht.',
+  'out-of-service':
+    'Der Assistent ist außer Betrieb, bis der Betreiber dieser Website das Problem behebt.',
+  tooManyRequests: 'Zu viele Anfragen.',
+  cannotAnswerNow: 'Der Assistent kann derzeit nicht antworten.',
+  retryLater: 'Bitte {wait} erneut versuchen ({time}).',
+  'read-only': 'Dieser Chat kann nur gelesen werden.',
   'server-error': 'Beim Assistenten ist ein Problem aufgetreten. Bitte gleich erneut versuchen.',
   refused: 'Der Assistent hat die Anfrage abgelehnt.',
   'bad-response': 'Der Server hat keine Chat-Antwort gesendet.',

@@ -8,6 +8,13 @@ export default {
   'other-user':
     'Otra persona ha iniciado sesión en este navegador, así que no se ha enviado nada más.',
   'rate-limited': 'Demasiadas solicitudes. Espera un momento y reintenta.',
+  quota: 'Se ha alcanzado el límite de uso.',
+  'out-of-service':
+    'El asistente está fuera de servicio hasta que el responsable del sitio lo solucione.',
+  tooManyRequests: 'Demasiadas solicitudes.',
+  cannotAnswerNow: 'El asistente no puede responder por ahora.',
+  retryLater: 'Reintenta {wait} ({time}).',
+  'read-only': 'Este chat es de solo lectura.',
   'server-error': 'El asistente tuvo un problema. Reintenta en un momento.',
   refused: 'El asistente rechazó la solicitud.',
   'bad-response': 'Lo que envió el servidor no es una respuesta de chat.',

@@ -8,6 +8,13 @@ export default {
   'other-user':
     'Une autre personne s’est connectée dans ce navigateur. Rien d’autre n’a donc été envoyé.',
   'rate-limited': 'Trop de requêtes. Patientez un instant, puis réessayez.',
+  quota: 'La limite d’utilisation est atteinte.',
+  'out-of-service':
+    'L’assistant est hors service jusqu’à ce que le responsable du site intervienne.',
+  tooManyRequests: 'Trop de requêtes.',
+  cannotAnswerNow: 'L’assistant ne peut pas répondre pour le moment.',
+  retryLater: 'Réessayez {wait} ({time}).',
+  'read-only': 'Cette discussion est en lecture seule.',
   'server-error': 'L’assistant a rencontré un problème. Réessayez dans un instant.',
   refused: 'L’assistant a refusé la requête.',
   'bad-response': 'Le serveur n’a pas renvoyé une réponse de chat.',

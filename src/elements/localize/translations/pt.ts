@@ -7,6 +7,13 @@ export default {
   unauthorized: 'O assistente negou o acesso. Entre novamente e tente de novo.',
   'other-user': 'Outra pessoa entrou neste navegador, por isso nada mais foi enviado.',
   'rate-limited': 'Muitas solicitações. Aguarde um momento e tente de novo.',
+  quota: 'O limite de uso foi atingido.',
+  'out-of-service':
+    'O assistente está fora de serviço até que o responsável pelo site resolva o problema.',
+  tooManyRequests: 'Muitas solicitações.',
+  cannotAnswerNow: 'O assistente não pode responder por enquanto.',
+  retryLater: 'Tente de novo {wait} ({time}).',
+  'read-only': 'Esta conversa é somente leitura.',
   'server-error': 'O assistente teve um problema. Tente de novo em instantes.',
   refused: 'O assistente recusou a solicitação.',
   'bad-response': 'O servidor não enviou uma resposta de chat.',
