@@ -1,4 +1,4 @@
-import { fromErrorInfo } from '../model/errors.js';
+import { fromErrorInfo, ThreadkeepError } from '../model/errors.js';
 import { MESSAGE_VERSION, type Task, type WorkerReply, type WorkerRequest } from './messages.js';
 
 /** A message dies with its worker, so it is sent again after this long. Tasks can repeat safely. */
