@@ -3,6 +3,8 @@
 import type { JsonObject, JsonValue } from '../model/json.js';
 import type { Turn } from '../model/turn.js';
 import type { Body } from '../storage/codec.js';
+import { RECORDS } from '../storage/records.js';
+import type { ThreadStore } from '../storage/thread-store.js';
 
 /** By turn id. The edit made before a thread's first turn has an empty id. */
 export type StateEdits = ReadonlyMap<string, Body>;
@@ -17,6 +19,27 @@ export function stateAfter(turns: readonly Turn[], edits: StateEdits): JsonValue
     (earlier, { id, state = earlier }) => applyEdit(state, id),
     applyEdit(undefined, ''),
   );
+}
+
+/** The edits that bear on the state at the end of `leaf`, and of the open turn if there is one. */
+export async function readStateEdits(
+  store: ThreadStore,
+  leaf: Turn | undefined,
+  open?: Turn,
+): Promise<StateEdits> {
+  // A turn with a state has taken in every earlier edit.
+  if (leaf?.state === undefined) return store.readRecords(RECORDS.agentState);
+  const read = async ({ id }: Turn) => {
+    const edit = await store.readRecord(RECORDS.agentState + id);
+    return edit ? [[id, edit] as const] : [];
+  };
+  return new Map((await Promise.all((open ? [leaf, open] : [leaf]).map(read))).flat());
+}
+
+/** What a turn that follows `leaf` begins with. Each keeps it, so that no reader has to go far back. */
+export function inheritedState(leaf: Turn | undefined, edits: StateEdits): Pick<Turn, 'state'> {
+  const state = stateAfter(leaf ? [leaf] : [], edits);
+  return state === undefined ? {} : { state };
 }
 
 export const isSameJson = (one: unknown, other: unknown) =>

@@ -3,7 +3,7 @@ import type { ApprovalRequestContent } from '../model/content.js';
 import type { Turn } from '../model/turn.js';
 import type { ThreadStore } from '../storage/thread-store.js';
 import { allowanceOfTool, allowancesIn, offering } from '../transcript/allowances.js';
-import { walkBack } from './history.js';
+import { walkBack } from './walk-back.js';
 
 /** Drops the requests for tools that the branch allows, and lets the visitor allow the others. */
 export async function applyAllowances(

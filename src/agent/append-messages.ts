@@ -5,6 +5,7 @@ import { RECORDS } from '../storage/records.js';
 import { toTurns } from '../transcript/turns.js';
 import { toUpdate } from '../transcript/updates.js';
 import type { GuardedThread } from './admission.js';
+import { inheritedState } from './agent-state.js';
 import { completeInput } from './input.js';
 import { describeThread } from './open-turn.js';
 import type { ThreadSnapshot } from './snapshot.js';
@@ -31,6 +32,7 @@ export async function appendMessages(
   const parentId = leaf?.id ?? null;
   const first = Math.max(Date.now(), (stored.at(-1)?.at ?? 0) + 1);
   const turns = toTurns(fresh.map(toUpdate), createId);
+  const inherited = inheritedState(leaf, snapshot.stateEdits);
   const entries = await Promise.all(
     turns.map(async (turn, index) => {
       const opening = { turnId: turn.id, parentId, input: turn.input };
@@ -38,7 +40,7 @@ export async function appendMessages(
       const place = { parentId: turn.parentId ?? parentId, at: first + index };
       // Nobody was asked to answer a question that is only appended, so no reply to it has ended.
       const outcome: TurnOutcome = turn.output.length > 0 ? { finishReason: 'stop' } : {};
-      return store.turnEntry(epoch, { ...turn, ...place, ...outcome, input });
+      return store.turnEntry(epoch, { ...inherited, ...turn, ...place, ...outcome, input });
     }),
   );
   const asked = entries[turns.findIndex(({ input }) => input.length > 0)];

@@ -18,6 +18,8 @@ export interface AgentSettings {
   /** On a server: the names of those `tools` that a page has to run. */
   readonly pageTools?: readonly string[];
   readonly body?: JsonObject;
+  /** On a server: `model` and `body` are final, whatever a question's options say. */
+  readonly ignoresOptions?: boolean;
   readonly stateful?: boolean;
   /** The backend keeps the threads, and so has to be told which question is replaced. */
   readonly isBackendOwned?: boolean;
@@ -49,6 +51,8 @@ export interface Opening {
 /** All that the engine needs to run one turn. */
 export interface TurnPlan extends Opening {
   readonly settings: AgentSettings;
+  /** The circumstances of the question that it answers, once they have been looked up. */
+  readonly question?: ChatMessage | undefined;
   /** Takes the place of the request that the engine would build. */
   readonly request?: ChatRequest;
 }

@@ -1,10 +1,10 @@
+import { lengthOfCircumstances } from '../model/circumstances.js';
 import { contentsOf, filesIn, isFile, type Content, type FileContent } from '../model/content.js';
 import { withMentionIds } from '../model/mention.js';
 import type { ChatMessage } from '../model/message.js';
 import { forModel } from '../model/split-result.js';
 import { isCutShort, messagesOf, type Turn } from '../model/turn.js';
 import { isTextFile } from '../model/file-kinds.js';
-import type { ThreadStore } from '../storage/thread-store.js';
 import { asks, isRefused, refusedFiles } from '../transcript/refused-files.js';
 
 /** About 100,000 tokens of English. */
@@ -15,17 +15,6 @@ const FILE_BYTES = 20 * 2 ** 20;
 const MAX_PICTURES = 20;
 /** What an image or document counts against the budget: roughly its tokens, as characters. */
 const FILE_COST = 5000;
-const PAGE = 50;
-
-/** The turns that lead to `leafId`, newest first, read only as far as they are wanted. */
-export async function* walkBack(store: ThreadStore, leafId: string | null): AsyncGenerator<Turn> {
-  // The first page is small, as a stateful service needs just the last turn.
-  let page = await store.readBranch(leafId, 1);
-  for (let [oldest] = page; oldest; [oldest] = page) {
-    yield* page.reverse();
-    page = await store.readAncestors(oldest, PAGE);
-  }
-}
 
 /**
  * Some turns of a branch, oldest first, with a note in place of each file that was refused.
@@ -78,6 +67,7 @@ export async function fitBudget(
   };
   for await (const turn of skipRefusedFiles(earlier)) {
     exchange.push(mapParts(turn, (parts) => parts.map(thin)));
+    for (const { context } of turn.input) room -= lengthOfCircumstances({ context });
     // The exchange under way is sent whole, whatever it costs.
     if (room < 0 && questions > 0) return kept.reverse();
     if (!asks(turn)) continue;
@@ -113,7 +103,7 @@ export function toRequestMessages(turns: readonly Turn[], known = 0): ChatMessag
     return messagesOf([
       mapParts(turn, (parts) => withMentionIds(parts).filter(isSent).map(forModel).flatMap(mend)),
     ])
-      .map(({ metadata, ...message }, index) => ({
+      .map(({ metadata, options, place, ...message }, index) => ({
         ...message,
         id: message.id ?? `${turn.id}-${index}`,
       }))

@@ -1,5 +1,4 @@
 import { withLease } from '../guard/with-lease.js';
-import type { Tool } from '../model/client.js';
 import { hasCode } from '../model/errors.js';
 import { admit, readLocked, tryAdmit, type GuardedThread } from './admission.js';
 import { appendMessages } from './append-messages.js';
@@ -7,7 +6,7 @@ import type { LockedCommand } from './commands.js';
 import { stageOf } from './next-action.js';
 import { readSnapshot } from './snapshot.js';
 import { stopThread } from './stop.js';
-import { answerApproval, runTools } from './tools.js';
+import { answerApproval, runTools, type FindTool } from './tools.js';
 
 type Named<Type> = Extract<LockedCommand, { type: Type }>;
 
@@ -15,7 +14,7 @@ type Named<Type> = Extract<LockedCommand, { type: Type }>;
 export async function carryOut(
   thread: GuardedThread,
   command: LockedCommand,
-  findTool: (name: string) => Tool | undefined = () => undefined,
+  findTool: FindTool = () => undefined,
 ): Promise<boolean> {
   switch (command.type) {
     case 'withdraw':

@@ -1,6 +1,6 @@
 import type { Turn } from '../model/turn.js';
 import { openWorkOf, type QueuedMessage, type ThreadSnapshot } from './snapshot.js';
-import { callsToRun, isOurs, isUndecided, needsPage } from './work.js';
+import { callsToRun, isOurs, isUndecided, needsPage, originOf, type HasTool } from './work.js';
 
 export type NextAction =
   /** A turn is open. If its lock is free, its run has died. */
@@ -15,10 +15,7 @@ export type NextAction =
   | { readonly type: 'rest' };
 
 /** What a snapshot's branch needs next. Pages and servers both go by this, to act and to show. */
-export function nextAction(
-  snapshot: ThreadSnapshot,
-  hasTool: (name: string) => boolean,
-): NextAction {
+export function nextAction(snapshot: ThreadSnapshot, hasTool: HasTool): NextAction {
   const { open, leaf, queued } = snapshot;
   if (open) return { type: 'recover' };
   const pending = openWorkOf(snapshot);
@@ -26,7 +23,9 @@ export function nextAction(
   if (leaf && work && !isUndecided(work)) {
     const calls = callsToRun(work);
     if (calls.length === 0) return { type: 'continue', leaf };
-    const canRun = calls.some((call) => hasTool(call.name) || !needsPage(work, call));
+    const canRun = calls.some(
+      (call) => hasTool(call.name, originOf(work, call)) || !needsPage(work, call),
+    );
     return canRun ? { type: 'run-tools', leaf } : { type: 'await-input' };
   }
   // A queue waits at a question or a failure, unless the visitor has written since seeing it.

@@ -1,3 +1,4 @@
+import { defined } from '../model/defined.js';
 import { ThreadkeepError, toErrorInfo, type ErrorInfo } from '../model/errors.js';
 import type { ChatResponseUpdate, TurnOutcome } from '../model/message.js';
 import { isCutShort, type Turn } from '../model/turn.js';
@@ -7,6 +8,7 @@ import { RECORDS } from '../storage/records.js';
 import type { ThreadStore } from '../storage/thread-store.js';
 import { reduceTurn } from '../transcript/reducer.js';
 import { titleOf } from '../transcript/title.js';
+import { inheritedState } from './agent-state.js';
 import type { AgentSettings, Opening } from './commands.js';
 import { JournalWriter } from './journal-writer.js';
 import type { ThreadSnapshot } from './snapshot.js';
@@ -41,7 +43,8 @@ export class OpenTurn {
     const place = { id: turnId, parentId, at: Math.max(Date.now(), (live?.updatedAt ?? 0) + 1) };
     const keep = (name: string, body: Body, original?: boolean) =>
       store.recordEntry(epoch, name, body, { local: true, original });
-    const open = await keep(RECORDS.open, { input, value: place });
+    const opened = { input, ...inheritedState(snapshot.leaf, snapshot.stateEdits) };
+    const open = await keep(RECORDS.open, { ...opened, value: place });
     const settled = [
       parentId !== null && workPrefix(parentId),
       regenerate && replacesId && unansweredName(replacesId),
@@ -56,7 +59,7 @@ export class OpenTurn {
       ...(store.codec.redacts ? [await keep(unansweredName(turnId), { input }, true)] : []),
       open,
     ]);
-    const turn = new OpenTurn(store, agentId, epoch, { ...place, input, output: [] }, head);
+    const turn = new OpenTurn(store, agentId, epoch, { ...place, ...opened, output: [] }, head);
     store.post({ type: 'changed' });
     return turn;
   }
@@ -66,11 +69,12 @@ export class OpenTurn {
     store: ThreadStore,
     agentId: string,
     epoch: number,
-    { id, parentId, at, input }: Turn,
+    { id, parentId, at, input, state }: Turn,
     head: readonly ChatResponseUpdate[],
   ): Promise<OpenTurn> {
     await store.write([store.erasure(RECORDS.journal)]);
-    return new OpenTurn(store, agentId, epoch, { id, parentId, at, input, output: [] }, head);
+    const turn = defined({ id, parentId, at, input, state, output: [] });
+    return new OpenTurn(store, agentId, epoch, turn, head);
   }
 
   private constructor(

@@ -11,6 +11,7 @@ import { reduceTurn } from '../transcript/reducer.js';
 import { admit, commitDead, readLocked, tryAdmit, type GuardedThread } from './admission.js';
 import type { TurnPlan } from './commands.js';
 import { OpenTurn } from './open-turn.js';
+import { readQuestion } from './question.js';
 import { noteRunId, readRunId, Reply } from './reply.js';
 import { buildRequest } from './request.js';
 import type { Run } from './run.js';
@@ -67,7 +68,7 @@ async function takeOver(
   { signal }: RunLease,
 ): Promise<void> {
   const { store, agentId } = thread;
-  const resumed = { ...plan, input: dead.input };
+  const resumed = { ...plan, input: dead.input, question: await readQuestion(store, dead) };
   const find = async () => {
     const runId = await readRunId(store, dead.id);
     const onRunId = (given: string) => noteRunId(store, snapshot.epoch, dead.id, given);
@@ -124,6 +125,7 @@ async function discover(
     const replaced = replay.isSame && (isOurs || leaf?.output.length) ? leaf : undefined;
     const opened: TurnPlan = {
       ...(replaced ? { ...asked, replacesId: replaced.id } : plan),
+      question: leaf && (await readQuestion(store, leaf)),
       // The device that asked runs the reply's tools.
       settings: { ...plan.settings, tools: isOurs ? plan.settings.tools : [] },
     };

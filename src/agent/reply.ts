@@ -72,9 +72,12 @@ export class Reply {
     const { store, open, step } = this;
     const offered = (this.plan.settings.tools ?? []).map(({ name }) => name);
     if (offered.length === 0 || pendingWork(open.turn).calls.length === 0) return [];
-    const value: WorkOrder = { offered, step, pageTools: this.plan.settings.pageTools };
+    const { settings, question } = this.plan;
+    const origin = { questionId: question?.id, place: question?.place };
+    const value: WorkOrder = { ...origin, offered, step, pageTools: settings.pageTools };
     // Masking must not change what a tool is called with.
-    const body = store.codec.redacts ? { value, output: open.turn.output } : { value };
+    const output = store.codec.redacts ? open.turn.output : undefined;
+    const body = { value, output, input: question && [question] };
     const name = `${workPrefix(open.turn.id)}order`;
     return [await store.recordEntry(epoch, name, body, { local: true, original: true })];
   }

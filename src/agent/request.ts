@@ -2,18 +2,13 @@ import type { ChatRequest } from '../model/client.js';
 import { defined } from '../model/defined.js';
 import type { JsonObject } from '../model/json.js';
 import type { Omissions, Turn } from '../model/turn.js';
-import { RECORDS } from '../storage/records.js';
 import type { ThreadStore } from '../storage/thread-store.js';
 import { withoutAllowance } from '../transcript/allowances.js';
-import { stateAfter } from './agent-state.js';
-import type { AgentSettings, Opening } from './commands.js';
-import {
-  DEFAULT_HISTORY_BUDGET,
-  toRequestMessages,
-  walkBack,
-  withoutRefusedFiles,
-} from './history.js';
+import { readStateEdits, stateAfter } from './agent-state.js';
+import type { AgentSettings, Opening, TurnPlan } from './commands.js';
+import { DEFAULT_HISTORY_BUDGET, toRequestMessages, withoutRefusedFiles } from './history.js';
 import { fitHistory, type FittedHistory } from './omissions.js';
+import { walkBack } from './walk-back.js';
 
 /** A request with the engine's note, which travels in it through the host's `beforeSend`. */
 export interface NotedRequest extends ChatRequest {
@@ -27,11 +22,18 @@ export interface NotedRequest extends ChatRequest {
 /** The request for a turn, from the branch that leads to it. */
 export async function buildRequest(
   store: ThreadStore,
-  { turnId, parentId, input, regenerate, replacesId }: Opening,
+  {
+    turnId,
+    parentId,
+    input,
+    regenerate,
+    replacesId,
+    question,
+  }: Opening & Pick<TurnPlan, 'question'>,
   settings: AgentSettings,
   { wholeHistory = false } = {},
 ): Promise<NotedRequest> {
-  const { model, instructions, body, stateful, tools = [] } = settings;
+  const { instructions, stateful, tools = [] } = settings;
   const current: Turn = { id: turnId, parentId, at: 0, input, output: [] };
   const recent = stateful && !wholeHistory ? await readSinceKnown(store, parentId) : undefined;
   const budget = settings.historyBudget ?? DEFAULT_HISTORY_BUDGET;
@@ -39,11 +41,9 @@ export async function buildRequest(
     recent
       ? { turns: [...withoutRefusedFiles(recent), current] }
       : fitHistory(walkBack(store, parentId), current, budget);
-  const [{ turns, omitted }, edits] = await Promise.all([
-    fit(),
-    store.readRecords(RECORDS.agentState),
-  ]);
+  const { turns, omitted } = await fit();
   const earlier = turns.length > 1 ? turns.slice(0, -1) : await store.readBranch(parentId, 1);
+  const edits = await readStateEdits(store, earlier.at(-1));
   const [replaced] = settings.isBackendOwned ? await store.readBranch(replacesId ?? null, 1) : [];
   const messages = toRequestMessages(turns, recent ? 1 : 0);
   // A backend that keeps the history may give its model more than the request holds.
@@ -57,13 +57,22 @@ export async function buildRequest(
     state: stateAfter(earlier, edits),
     changedState: edits.get(parentId ?? '')?.state as JsonObject | undefined,
     tools: tools.map(withoutAllowance),
-    model,
+    context: question?.context,
+    options: question?.options,
+    ...withOptions(settings, question?.options),
     instructions,
-    body,
     stateful,
     regenerate,
     replacesMessageId: replaced?.input.find(({ role }) => role === 'user')?.id,
   });
+}
+
+function withOptions({ model, body, ignoresOptions }: AgentSettings, options: JsonObject = {}) {
+  const { model: chosen, ...fields } = ignoresOptions ? ({} as JsonObject) : options;
+  return {
+    model: typeof chosen === 'string' ? chosen : model,
+    body: Object.keys(fields).length > 0 ? { ...body, ...fields } : body,
+  };
 }
 
 /** The latest turn that the service gave an id for, and those after it. */

@@ -2,10 +2,11 @@ import { withLease } from '../guard/with-lease.js';
 import type { ChatClient, ChatRequest, StreamOptions } from '../model/client.js';
 import { hasCode, ThreadkeepError } from '../model/errors.js';
 import type { ChatResponseUpdate } from '../model/message.js';
-import type { TurnUpdate } from '../model/turn.js';
+import type { Turn, TurnUpdate } from '../model/turn.js';
 import { RECORDS } from '../storage/records.js';
 import type { ThreadStore } from '../storage/thread-store.js';
 import { admit, checkPlace, placeOf, readLocked, type GuardedThread } from './admission.js';
+import { isSameJson } from './agent-state.js';
 import type { Opening, TurnPlan } from './commands.js';
 import { completeInput } from './input.js';
 import { OpenTurn } from './open-turn.js';
@@ -35,15 +36,15 @@ export async function startRun(
       return { finished: lease.release() };
     }
     checkPlace(snapshot, plan);
-    const { input, step } = await completeInput(store, snapshot, plan);
-    const opened = { ...plan, input };
+    const { step, ...completed } = await completeInput(store, snapshot, plan);
+    const opened = { ...plan, ...completed };
     const open = await OpenTurn.begin(store, snapshot, opened, plan.settings);
     const options: StreamOptions = {
       signal: lease.signal,
       onWait: (milliseconds) => open.feed.waitUntil(Date.now() + milliseconds),
       onRunId: (runId) => noteRunId(store, snapshot.epoch, plan.turnId, runId),
     };
-    const updates = ask(store, opened, step, (request) => {
+    const updates = ask(store, opened, open.turn, step, (request) => {
       options.signal.throwIfAborted();
       return client.stream(request, options);
     });
@@ -64,6 +65,7 @@ function isSpent({ hasSought, queued }: ThreadSnapshot, { turnId, source }: Open
 async function* ask(
   store: ThreadStore,
   plan: TurnPlan,
+  turn: Turn,
   step: number,
   stream: (request: ChatRequest) => AsyncIterable<ChatResponseUpdate>,
 ): AsyncGenerator<TurnUpdate> {
@@ -75,8 +77,8 @@ async function* ask(
   if (memory && !request.stateful && request.messages.some(({ id }) => id === memory.firstId)) {
     yield { contents: [], omitted: memory.omitted };
   }
-  // Each turn keeps the state, so that reading it never has to go far back.
-  if (request.state !== undefined) yield { contents: [], state: request.state };
+  // The turn keeps the state that was sent, which `beforeSend` may have changed.
+  if (!isSameJson(request.state, turn.state)) yield { contents: [], state: request.state };
   try {
     yield* stream(request);
   } catch (error) {

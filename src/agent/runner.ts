@@ -9,6 +9,7 @@ import type { Command, LockedCommand, Opening } from './commands.js';
 import { isAnswering, nextAction, stageOf, type NextAction } from './next-action.js';
 import { anchorOf, enqueue } from './outbox.js';
 import { readSnapshot, type QueuedMessage, type ThreadSnapshot } from './snapshot.js';
+import type { HasTool } from './work.js';
 
 /** How long a thread that is at work may be silent before its lock is tried. */
 const CHECK_MS = 2000;
@@ -21,7 +22,7 @@ export interface Driver {
   start(opening: Opening, signal?: AbortSignal): Promise<boolean>;
   /** Carries out a command that needs the thread's lock. Says whether it took effect. */
   carryOut(command: LockedCommand): Promise<boolean>;
-  hasTool(name: string): boolean;
+  readonly hasTool: HasTool;
   /** Whether the runner may do this without being asked. If not, it rests until it is resumed. */
   allows(action: NextAction): Promise<boolean>;
   /** Hears of what failed with nobody waiting for it. */
@@ -195,7 +196,7 @@ export class ThreadRunner {
   }
 
   #actionFor(snapshot: ThreadSnapshot): NextAction {
-    return nextAction(snapshot, (name) => this.#driver.hasTool(name));
+    return nextAction(snapshot, this.#driver.hasTool);
   }
 
   async #carryOn(action: NextAction & { type: 'run-tools' | 'continue' }): Promise<void> {

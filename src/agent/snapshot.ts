@@ -1,5 +1,6 @@
 import type { ApprovalRequestContent } from '../model/content.js';
 import { ThreadkeepError } from '../model/errors.js';
+import type { JsonObject } from '../model/json.js';
 import type { ChatMessage } from '../model/message.js';
 import type { Turn } from '../model/turn.js';
 import type { Anchor } from '../storage/branches.js';
@@ -10,7 +11,7 @@ import { readOutline, type Outline, type OutlineQuery } from '../storage/outline
 import { RECORDS } from '../storage/records.js';
 import type { ThreadStore } from '../storage/thread-store.js';
 import type { WindowMove } from '../storage/window.js';
-import type { StateEdits } from './agent-state.js';
+import { readStateEdits, type StateEdits } from './agent-state.js';
 import { workOf, workPrefix, type Work } from './work.js';
 
 export type Feedback = 'up' | 'down';
@@ -64,6 +65,8 @@ export interface ThreadSnapshot {
   /** Oldest first. */
   readonly queued: readonly QueuedMessage[];
   readonly stateEdits: StateEdits;
+  /** What the visitor has chosen on this device with the composer's controls. */
+  readonly choices?: JsonObject | undefined;
   /** The turn `soughtId` has been committed or opened. */
   readonly hasSought: boolean;
   /** Unopened, for the few that only a writer needs. */
@@ -119,10 +122,10 @@ async function decode(
     if (known) return known;
     throw new ThreadkeepError('corrupt');
   };
-  const [ratings, outbox, stateEdits] = await Promise.all([
+  const [ratings, outbox, choices] = await Promise.all([
     store.decodeRecords(records, RECORDS.feedback),
     store.decodeRecords(records, RECORDS.outbox),
-    store.decodeRecords(records, RECORDS.agentState),
+    store.decodeRecords(records, RECORDS.choices),
   ]);
   const turns = await Promise.all(
     outline.turns.map(async (stored, index): Promise<TurnView> => {
@@ -138,11 +141,13 @@ async function decode(
   );
   const leaf = newer.length > 0 ? outline.leaf && (await toTurn(outline.leaf)) : turns.at(-1)?.turn;
   const notes = leaf && (await store.decodeRecords(records, workPrefix(leaf.id)));
+  const stateEdits = await readStateEdits(store, leaf, open);
   const queued = [...outbox].map(toQueued);
   const endId = open?.parentId === (leaf?.id ?? null) ? open.id : leaf?.id;
   const since = Math.max(row && !row.buried ? row.updatedAt : 0, open?.at ?? 0);
   return {
     ...{ row, turns, newer, leaf, childIds, open, queued, stateEdits, records },
+    choices: choices.get('')?.value as JsonObject | undefined,
     epoch: row?.epoch ?? 0,
     anchor: endId === undefined ? undefined : { turnId: endId, since },
     work: leaf && notes && workOf(leaf, notes, store.codec.redacts),

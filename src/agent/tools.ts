@@ -1,7 +1,12 @@
 import { withLease } from '../guard/with-lease.js';
 import { untilAborted } from '../model/abort.js';
 import type { Tool } from '../model/client.js';
-import type { Answer, ToolCallContent, ToolResultContent } from '../model/content.js';
+import type {
+  Answer,
+  ApprovalRequestContent,
+  ToolCallContent,
+  ToolResultContent,
+} from '../model/content.js';
 import { ThreadkeepError } from '../model/errors.js';
 import { createId } from '../model/ids.js';
 import type { JsonObject, JsonValue } from '../model/json.js';
@@ -9,9 +14,32 @@ import { whyRefused } from '../schema/arguments.js';
 import type { ThreadStore } from '../storage/thread-store.js';
 import { isVisitorsCall } from '../transcript/pending.js';
 import { admit, readLocked, type GuardedThread } from './admission.js';
-import { openWorkOf, readSnapshot, unansweredIn } from './snapshot.js';
+import { openWorkOf, readSnapshot, unansweredIn, type ThreadSnapshot } from './snapshot.js';
 import { failure } from './closing-message.js';
-import { callName, callsToRun, isOurs, isUndecided, needsPage, note, workPrefix } from './work.js';
+import { readQuestion } from './question.js';
+import { putStateEdit } from './state-edit.js';
+import { TurnState } from './turn-state.js';
+import {
+  callName,
+  callsToRun,
+  confirmationsOf,
+  isOurs,
+  isUndecided,
+  needsPage,
+  note,
+  originOf,
+  workPrefix,
+  type Origin,
+} from './work.js';
+
+/** Gives a tool that can be run here. With `origin`, only if it may be without asking the visitor. */
+export type FindTool = (name: string, origin?: Origin) => Tool | undefined;
+
+/** What a call is given of the question and the branch that made it. */
+interface Scope {
+  readonly context: JsonValue | undefined;
+  readonly state: TurnState;
+}
 
 /** A turn's lock is still held for a moment after its end has been announced. */
 const PATIENCE_MS = 1000;
@@ -23,7 +51,7 @@ const PATIENCE_MS = 1000;
 export async function runTools(
   thread: GuardedThread,
   turnId: string,
-  findTool: (name: string) => Tool | undefined,
+  findTool: FindTool,
 ): Promise<boolean> {
   const { store, guard } = thread;
   const { userId, threadId } = store.ref;
@@ -32,20 +60,27 @@ export async function runTools(
   if (!lease) return false;
   return withLease(lease, async ({ signal }) => {
     const snapshot = await readLocked(thread, { leafId: turnId });
+    const { leaf, stateEdits } = snapshot;
     const work = openWorkOf(snapshot);
     // Nothing runs until every answer is in: a running tool holds the lock that an answer needs.
-    if (!work || !isOurs(work) || isUndecided(work)) return false;
+    if (!leaf || !work || !isOurs(work) || isUndecided(work)) return false;
+    const { context } = work.question ?? (await readQuestion(store, leaf)) ?? {};
+    const state = new TurnState(store, leaf, stateEdits, (edit) => putStateEdit(store, edit));
     const settle = async (call: ToolCallContent) => {
-      const tool = findTool(call.name);
+      const tool = findTool(call.name, originOf(work, call));
       if (!tool && needsPage(work, call)) return false;
       const name = callName(turnId, call.callId);
       await note(store, snapshot.epoch, name);
-      const result = await untilAborted(callTool(store, tool, call, signal), signal);
+      const result = await untilAborted(
+        callTool(store, tool, call, { context, state }, signal),
+        signal,
+      );
       if (result) await note(store, snapshot.epoch, name, result);
       return true;
     };
     // All of them end before the lock is let go, even if one could not be stored.
     const outcomes = await Promise.allSettled(callsToRun(work).map(settle));
+    state.close();
     const isSettled = outcomes.map((outcome) => {
       if (outcome.status === 'rejected') throw outcome.reason;
       return outcome.value;
@@ -62,7 +97,7 @@ export async function answerApproval(
   const { store } = thread;
   // Looked at first, or a second press would be refused as `busy` by the run that the first began.
   const before = await readSnapshot(store, { leafId: turnId });
-  const request = unansweredIn(before).find((each) => each.approvalId === approvalId);
+  const request = answerableIn(before).find((each) => each.approvalId === approvalId);
   if (!request) return before.work !== undefined;
   const wantsValue = approved && isVisitorsCall(request);
   if (request.pageTool && wantsValue !== (value !== undefined)) {
@@ -71,17 +106,24 @@ export async function answerApproval(
   }
   await withLease(await admit(thread), async () => {
     const snapshot = await readLocked(thread, { leafId: turnId });
-    if (!unansweredIn(snapshot).some((each) => each.approvalId === approvalId)) return;
+    if (!answerableIn(snapshot).some((each) => each.approvalId === approvalId)) return;
     const answer = { type: 'approval-response', approvalId, approved, reason, value } as const;
     await note(store, snapshot.epoch, `${workPrefix(turnId)}approval/${approvalId}`, answer);
   });
   return true;
 }
 
+/** Any call that has yet to start may have been put to the visitor by a tab on another page. */
+function answerableIn(snapshot: ThreadSnapshot): ApprovalRequestContent[] {
+  const work = openWorkOf(snapshot);
+  return [...unansweredIn(snapshot), ...(work ? confirmationsOf(work) : [])];
+}
+
 export async function callTool(
   store: ThreadStore,
   tool: Tool | undefined,
   call: ToolCallContent,
+  { context, state }: Scope,
   signal: AbortSignal,
 ): Promise<ToolResultContent> {
   const { callId, name } = call;
@@ -92,8 +134,13 @@ export async function callTool(
   const report = (text: string) => store.post({ type: 'progress', callId, text: String(text) });
   try {
     signal.throwIfAborted();
-    const context = { callId, threadId: store.ref.threadId, signal, report };
-    return toResult(call, await tool.execute(call.arguments as JsonObject, context));
+    const { getState, setState } = state;
+    const result = await tool.execute(call.arguments as JsonObject, {
+      ...{ callId, threadId: store.ref.threadId, signal, report },
+      ...{ context: structuredClone(context), getState, setState },
+    });
+    await state.settled();
+    return toResult(call, result);
   } catch (error) {
     return failure(call, error instanceof Error ? error.message : String(error));
   }

@@ -6,14 +6,24 @@ import {
   type ToolCallContent,
   type ToolResultContent,
 } from '../model/content.js';
+import type { ChatMessage } from '../model/message.js';
 import type { Turn } from '../model/turn.js';
 import type { Body } from '../storage/codec.js';
 import { RECORDS } from '../storage/records.js';
 import type { ThreadStore } from '../storage/thread-store.js';
 import { isVisitorsCall, pendingWork } from '../transcript/pending.js';
 
+/** The question that led to a call, and where it was asked. */
+export type Origin = {
+  readonly questionId?: string | undefined;
+  readonly place?: string | undefined;
+};
+
+/** Whether a tool can be run here. With `origin`, whether it may be without asking the visitor. */
+export type HasTool = (name: string, origin?: Origin) => boolean;
+
 /** Stored with a turn that leaves work, by the device that ran it. */
-export type WorkOrder = {
+export type WorkOrder = Origin & {
   /** The names of the tools that the request offered. */
   readonly offered: readonly string[];
   /** On a server: those of them that a page has to run. */
@@ -29,6 +39,8 @@ export interface Work {
   readonly approvals: readonly ApprovalRequestContent[];
   /** Missing for a turn that was synced or imported: its calls may have run elsewhere. */
   readonly order: WorkOrder | undefined;
+  /** The circumstances of the question that led to it, unmasked, if this device ran the turn. */
+  readonly question: ChatMessage | undefined;
   /** `calls` may have been changed by masking, and their originals are not on this device. */
   readonly isMasked: boolean;
   /** By approval id. */
@@ -73,8 +85,15 @@ export function workOf(
     const result = answers.get(callId)?.value;
     if (result !== undefined) results.set(callId, { type: 'tool-result', callId, result });
   }
+  const { calls, approvals } = order?.output
+    ? pendingWork({ ...turn, output: order.output })
+    : pending;
+  const isConfirmation = ({ callId }: ToolCallContent) =>
+    answers.has(callId) && !approvals.some(({ approvalId }) => approvalId === callId);
   return {
-    ...(order?.output ? pendingWork({ ...turn, output: order.output }) : pending),
+    calls,
+    approvals: [...approvals, ...calls.filter(isConfirmation).map(confirmationOf)],
+    question: order?.input?.[0],
     isMasked: isRedacted && !order?.output,
     order: order?.value as WorkOrder | undefined,
     answers,
@@ -83,6 +102,25 @@ export function workOf(
       pending.calls.map(({ callId }) => callId).filter((id) => records.has(`call/${id}`)),
     ),
   };
+}
+
+function confirmationOf(call: ToolCallContent): ApprovalRequestContent {
+  const { callId, name, arguments: input } = call;
+  const request = { approvalId: callId, callId, name, arguments: input };
+  return { type: 'approval-request', ...request, pageTool: true, elsewhere: true };
+}
+
+/** It has no `place` for a call that the visitor decides on, which may then run anywhere. */
+export function originOf(work: Work, call: ToolCallContent): Origin {
+  const { questionId, place } = work.order ?? {};
+  return { questionId, place: hasApproval(work, call) ? undefined : place };
+}
+
+/** What the visitor would be asked on another page than the question's. */
+export function confirmationsOf(work: Work): ApprovalRequestContent[] {
+  return callsToRun(work)
+    .filter((call) => originOf(work, call).place !== undefined)
+    .map(confirmationOf);
 }
 
 export function isUndecided({ approvals, answers }: Work): boolean {

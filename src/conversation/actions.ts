@@ -8,6 +8,7 @@ import { importOnFirstUse } from '../model/on-first-use.js';
 import { messagesOf, type Turn } from '../model/turn.js';
 import { CHOSEN_BRANCH } from '../storage/branches.js';
 import { RECORDS } from '../storage/records.js';
+import { valuesOf } from './controls.js';
 import { toWriting } from './draft.js';
 import type { OpenThread } from './open-thread.js';
 import { turnsToEnd } from './present.js';
@@ -69,6 +70,14 @@ export async function setAgentState({ link, threadId, viewer }: OpenThread, valu
   if (!view.snapshot) throw new ThreadkeepError('unsupported');
   const edit = toStateEdit(turnsToEnd(view.snapshot, view), view.snapshot.stateEdits, value);
   await link.execute(threadId, { type: 'set-state', ...edit });
+}
+
+export async function choose({ viewer, store }: OpenThread, name: string, given: string | boolean) {
+  const { snapshot, setup } = viewer.view;
+  const value = { ...snapshot?.choices, [name]: given };
+  if (valuesOf(setup.controls ?? [], [value])[name] !== given)
+    throw new ThreadkeepError('invalid', `No control named “${name}” offers “${given}”.`);
+  await store.putRecord(RECORDS.choices, { value }, { local: true });
 }
 
 export async function rate(thread: OpenThread, turnId: string, feedback: Feedback | undefined) {

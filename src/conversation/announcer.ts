@@ -1,6 +1,7 @@
 import { unansweredIn } from '../agent/snapshot.js';
 import { ThreadkeepError } from '../model/errors.js';
 import type { NoticeBody } from '../storage/notices.js';
+import { withConfirmations } from './confirmations.js';
 import type { View } from './facts.js';
 import type { Workspace } from './workspace.js';
 
@@ -40,12 +41,13 @@ export class Announcer {
   }
 
   /** Once for each turn that comes into view with something to ask, so again after a reload. */
-  #announceRequests({ snapshot, state }: View): void {
+  #announceRequests(view: View): void {
+    const { snapshot, state } = view;
     const turnId = snapshot?.leaf?.id;
     if (!snapshot || !turnId || state.status !== 'awaiting-input' || turnId === this.#askedIn)
       return;
     this.#askedIn = turnId;
-    for (const request of unansweredIn(snapshot)) {
+    for (const request of unansweredIn(withConfirmations(snapshot, view))) {
       const { approvalId, callId = approvalId } = request;
       const detail = { ...request, callId, turnId, threadId: this.#threadId };
       this.workspace.host.emit('input-request', detail);

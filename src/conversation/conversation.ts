@@ -14,12 +14,13 @@ import type { SendDetail } from './events.js';
 import type { Feature, PrepareMessage } from './feature.js';
 import { checkedMessages, toQuestion } from './host-input.js';
 import type { HostWriter, Writable } from './host-writer.js';
+import { readMoment } from './moment.js';
 import { OpenThread } from './open-thread.js';
 import type { OwnerLink } from './owner-link.js';
 import { RESTORING } from './present.js';
-import { finishForHost, openForHost, submit, type Submitted } from './send.js';
+import { finishForHost, openForHost, submit, type Submission, type Submitted } from './send.js';
 import type { Settings } from './settings.js';
-import type { Conversation, ConversationState, Feedback } from './types.js';
+import type { Conversation, ConversationState, Feedback, SendOptions } from './types.js';
 import type { WorkspaceHost } from './workspace.js';
 
 /** What a session gives each of its conversations. */
@@ -32,6 +33,12 @@ export interface ConversationParts {
 }
 
 type Message = string | readonly Content[];
+
+interface Sending extends Pick<Submission, 'moment'> {
+  readonly draft: Draft | undefined;
+  readonly taken: Taken | undefined;
+  readonly replacesId: string | undefined;
+}
 
 /** One thread in view. It takes commands at once, and runs them in order once it is restored. */
 export class OpenConversation implements Conversation {
@@ -114,15 +121,15 @@ export class OpenConversation implements Conversation {
     this.#lifetime.abort();
   }
 
-  async send(message?: Message): Promise<boolean> {
-    const isSent = await this.#ask(message ?? this.draft);
+  async send(message?: Message, given?: SendOptions): Promise<boolean> {
+    const isSent = await this.#ask(message ?? this.draft, given);
     if (isSent) this.#thread?.makeCurrent();
     return isSent;
   }
 
   /** Without a message, sends the question's edit box. */
   async edit(turnId: string, message?: Message): Promise<boolean> {
-    const isSent = await this.#ask(message ?? this.drafts.editOf(turnId) ?? '', turnId);
+    const isSent = await this.#ask(message ?? this.drafts.editOf(turnId) ?? '', {}, turnId);
     if (isSent && message === undefined) this.drafts.endEdit(turnId);
     return isSent;
   }
@@ -176,6 +183,10 @@ export class OpenConversation implements Conversation {
       ? callouts.writes.add(() => this.#runReporting(save))
       : this.#actUrgently(save));
     if (this.#unsaved === unsaved) this.#unsaved = undefined;
+  }
+
+  choose(name: string, value: string | boolean): Promise<void> {
+    return this.#act((thread) => actions.choose(thread, name, value));
   }
 
   rate(turnId: string, feedback: Feedback | undefined): Promise<void> {
@@ -249,7 +260,11 @@ export class OpenConversation implements Conversation {
     },
   };
 
-  async #ask(message: Message | Draft, replacesId?: string): Promise<boolean> {
+  async #ask(
+    message: Message | Draft,
+    given: SendOptions = {},
+    replacesId?: string,
+  ): Promise<boolean> {
     const draft = typeof message === 'object' && 'take' in message ? message : undefined;
     const taken = draft?.take();
     if (draft && !taken) return false;
@@ -259,7 +274,8 @@ export class OpenConversation implements Conversation {
       // Checked and copied now, so that a mistake is refused at once and later changes do not count.
       const asked = toQuestion(contents);
       const parts = typeof contents === 'string' ? [] : contents;
-      const command = () => this.#prepareAndSubmit(asked, parts, { draft, taken, replacesId });
+      const sending = { draft, taken, replacesId, moment: readMoment(this.settings, given) };
+      const command = () => this.#prepareAndSubmit(asked, parts, sending);
       const submitted = await this.#commands.add(command);
       return (isSent = await submitted.isSent);
     } finally {
@@ -270,7 +286,7 @@ export class OpenConversation implements Conversation {
   async #prepareAndSubmit(
     asked: readonly ChatMessage[],
     parts: readonly Content[],
-    { draft, taken, replacesId }: { draft?: Draft; taken?: Taken; replacesId?: string },
+    { draft, taken, replacesId, moment }: Sending,
   ): Promise<Submitted> {
     const [, source] = await Promise.all([this.opened, taken?.source]);
     const { signal } = (this.#preparing = new AbortController());
@@ -286,7 +302,7 @@ export class OpenConversation implements Conversation {
       const replaces = await actions.readTurn(thread, replacesId);
       const trigger = replaces ? 'edit' : 'send';
       const turnId = taken?.revision;
-      return submit(thread, { trigger, input, replaces, source, turnId }, this.#offer);
+      return submit(thread, { trigger, input, replaces, source, turnId, moment }, this.#offer);
     });
   }
 

@@ -2,7 +2,15 @@ import type { ThreadSnapshot } from '../agent/snapshot.js';
 import type { ErrorInfo } from '../model/errors.js';
 import type { Mode } from '../owners/owner.js';
 import type { LiveTurn } from '../transcript/live-turn.js';
+import type { Control } from './controls.js';
 import type { ConversationState } from './types.js';
+
+interface ShownTool {
+  readonly name: string;
+  readonly title: string | undefined;
+  /** It runs unasked only on the page where its question was asked. */
+  readonly isTied: boolean;
+}
 
 /** What a view has to know of the settings, and of the thread's owner. */
 export interface Setup {
@@ -10,7 +18,9 @@ export interface Setup {
   readonly isRestored?: boolean;
   /** Missing until the owner has been chosen. */
   readonly mode?: Mode | undefined;
-  readonly toolNames?: readonly string[] | undefined;
+  readonly tools?: readonly ShownTool[] | undefined;
+  readonly controls?: readonly Control[] | undefined;
+  readonly model?: string | undefined;
   readonly canBranch?: boolean | undefined;
   readonly canQueue?: boolean | undefined;
   readonly encrypts?: boolean;
@@ -25,6 +35,8 @@ export interface Setup {
 export interface Facts {
   readonly setup: Setup;
   readonly snapshot?: ThreadSnapshot | undefined;
+  /** The question that led to the snapshot's work was asked on another page than this one. */
+  readonly isAway?: boolean | undefined;
   readonly live: LiveTurn;
   /** By call id. */
   readonly progress: ReadonlyMap<string, string>;

@@ -33,6 +33,7 @@ const COMMANDS = [
   'reject',
   'respond',
   'setAgentState',
+  'choose',
   'getMessageHistory',
   'showVersion',
   'reveal',

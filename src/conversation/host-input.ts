@@ -1,5 +1,6 @@
 // Hosts need not use TypeScript, and a malformed part would be stored for good.
 import * as v from 'valibot';
+import { checkCircumstances, circumstancesOf, type Circumstances } from '../model/circumstances.js';
 import type { Content } from '../model/content.js';
 import { createId } from '../model/ids.js';
 import type { ChatMessage, ChatResponseUpdate } from '../model/message.js';
@@ -16,6 +17,14 @@ export function checkedMessages(messages: readonly ChatMessage[]): readonly Chat
 export function checkedUpdates(update: ChatResponseUpdate): readonly ChatResponseUpdate[] {
   parse(UpdateSchema, update, 'The update');
   return plainCopy({ updates: [update] }).updates;
+}
+
+/** A copy that later changes to the host's objects do not reach. */
+export function checkedCircumstances(given: Circumstances): Circumstances {
+  const circumstances = circumstancesOf(given);
+  parse(v.pick(MessageSchema, ['context', 'options']), circumstances, 'The message');
+  checkCircumstances(circumstances);
+  return JSON.parse(JSON.stringify(circumstances)) as Circumstances;
 }
 
 /** The input of a turn that asks this. No message at all if it is blank. */

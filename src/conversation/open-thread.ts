@@ -11,6 +11,7 @@ import { announceEnd } from './events.js';
 import type { View } from './facts.js';
 import { Offers } from './opening.js';
 import type { LinkNotice, OwnerLink } from './owner-link.js';
+import { onNavigation } from './page.js';
 import { Pulls } from './pulls.js';
 import type { ConversationState } from './types.js';
 import { Viewer } from './viewer.js';
@@ -58,6 +59,7 @@ export class OpenThread {
     this.pulls = new Pulls({ link, threadId, viewer, isNamed, signal, onError });
     link.subscribe((notice) => this.#hear(notice), signal);
     link.runners.watch(threadId, signal);
+    onNavigation(() => this.#setUp(), signal);
     if (signal.aborted) viewer.close();
     signal.addEventListener('abort', () => viewer.close());
   }
@@ -156,14 +158,21 @@ export class OpenThread {
         mode: owner?.modeOf(threadId),
         canBranch: owner?.can('branch'),
         canQueue: owner?.can('queue') && hasAgent && !host.writesReplies,
-        toolNames: settings.tools?.map(({ name }) => name),
+        tools: settings.tools?.map((tool) => ({
+          name: tool.name,
+          title: tool.title,
+          isTied: Boolean(tool.execute) && !tool.anywhere,
+        })),
+        controls: settings.controls,
+        model: settings.model,
         encrypts: storage.codec.encrypts,
         typing: settings.typing,
         isHeld: link.runners.isHeld,
         inMemoryFor: site.fallback?.causeOf(this.store.ref),
       },
     });
-    // A tool that was waited for has come.
+    viewer.checkPlace();
+    // A tool that was waited for has come, or the tab is back where its call was asked for.
     if (before === 'awaiting-input' && viewer.view.state.status === 'streaming') void this.resume();
   }
 

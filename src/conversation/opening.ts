@@ -22,11 +22,11 @@ export function openingAt(
 /**
  * Whether a message has to wait in the queue. Throws `busy` for one that can neither go nor wait.
  *
+ * @param isNext It follows the branch's end, and is no new version of a turn.
  * @param needsNetwork A `client` may do without.
  */
-export function mustWait({ state }: View, { replacesId }: Opening, needsNetwork: boolean): boolean {
+export function mustWait({ state }: View, isNext: boolean, needsNetwork: boolean): boolean {
   const isBusy = state.status === 'streaming';
-  const isNext = replacesId === undefined;
   if (isNext && state.queued.length > 0) return true;
   if (isNext && state.canQueue) return isBusy || (needsNetwork && !isOnline());
   if (isBusy) throw new ThreadkeepError('busy');

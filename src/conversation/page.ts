@@ -15,6 +15,13 @@ export function onPage(types: readonly string[], listener: () => void, signal: A
   for (const type of types) globalThis.addEventListener?.(type, hear, { signal, capture: true });
 }
 
+/** Hears that the address has changed within the page. Without the Navigation API, only Back and Forward. */
+export function onNavigation(listener: () => void, signal: AbortSignal): void {
+  const { navigation } = globalThis as { navigation?: EventTarget };
+  navigation?.addEventListener('currententrychange', listener, { signal });
+  onPage(['popstate'], listener, signal);
+}
+
 /** Holds a lock of this name until `signal` aborts, where the browser has locks. */
 export function holdLock(name: string, signal: AbortSignal): void {
   const hold = async () =>

@@ -1,11 +1,13 @@
 import { isSameJson, stateAfter } from '../agent/agent-state.js';
 import { isAnswering, nextAction } from '../agent/next-action.js';
 import type { ThreadSnapshot, TurnView } from '../agent/snapshot.js';
-import type { Work } from '../agent/work.js';
+import type { HasTool, Work } from '../agent/work.js';
 import type { ErrorInfo } from '../model/errors.js';
 import type { ChatMessage } from '../model/message.js';
 import type { Turn } from '../model/turn.js';
-import type { Facts, View } from './facts.js';
+import { withConfirmations } from './confirmations.js';
+import { valuesOf } from './controls.js';
+import type { Facts, Setup, View } from './facts.js';
 import type { ConversationState, Status, WorkState } from './types.js';
 
 const NONE = new Map<never, never>();
@@ -23,7 +25,8 @@ export const RESTORING: ConversationState = {
 
 /** The turns shown, the status and the one problem. What is as it was `before` keeps its identity. */
 export function present(facts: Facts, before: View): ConversationState {
-  const { snapshot, live, setup, unreadable, refusal, fault, stale, revealed, uploads } = facts;
+  const { live, setup, unreadable, refusal, fault, stale, revealed, uploads } = facts;
+  const snapshot = facts.snapshot && withConfirmations(facts.snapshot, facts);
   const { isRestored, canBranch = false, canQueue = false, typing } = setup;
   const mode = isRestored ? setup.mode : undefined;
   // What was read before storage failed is still true.
@@ -35,7 +38,7 @@ export function present(facts: Facts, before: View): ConversationState {
     return { ...RESTORING, status, mode, problem: unreadable };
   }
 
-  const hasTool = (name: string) => setup.toolNames?.includes(name) ?? false;
+  const hasTool = (name: string) => setup.tools?.some((tool) => tool.name === name) ?? false;
   const unhindered = statusOf({ ...snapshot, open: live.turn }, hasTool);
   const isHeld = setup.isHeld && !live.turn && ['streaming', 'queued'].includes(unhindered);
   const blame = fault ?? (refusal?.code === 'busy' ? undefined : refusal);
@@ -54,8 +57,9 @@ export function present(facts: Facts, before: View): ConversationState {
     : (setup.inMemoryFor ?? (facts.isLost ? { code: 'deleted' } : undefined));
   const turns = turnsOf(snapshot, facts);
   const agentState = stateAfter(turnsToEnd(snapshot, facts), snapshot.stateEdits);
+  const options = optionsOf(snapshot, turns, setup);
   const isSameWork =
-    snapshot === before.snapshot &&
+    facts.snapshot === before.snapshot &&
     facts.progress === before.progress &&
     status === before.state.status &&
     !live.turn === !before.live.turn;
@@ -64,6 +68,7 @@ export function present(facts: Facts, before: View): ConversationState {
     agentState: isSameJson(agentState, before.state.agentState)
       ? before.state.agentState
       : agentState,
+    options: isSameJson(options, before.state.options) ? before.state.options : options,
     hasOlder: Boolean(snapshot.turns[0]?.turn.parentId),
     hasNewer: snapshot.newer.length > 0,
     queued: stillQueued(snapshot, facts),
@@ -76,8 +81,16 @@ export function present(facts: Facts, before: View): ConversationState {
   };
 }
 
+/** A thread in which nothing was chosen on this device goes on as its last question was asked. */
+function optionsOf({ choices }: ThreadSnapshot, turns: readonly TurnView[], setup: Setup) {
+  const { controls, model } = setup;
+  if (!controls) return undefined;
+  const asked = turns.flatMap(({ turn }) => turn.input).findLast(({ options }) => options);
+  return valuesOf(controls, [choices, asked?.options, { model }]);
+}
+
 /** The status of a thread with nothing wrong in the page or server that shows it. */
-export function statusOf(snapshot: ThreadSnapshot, hasTool: (name: string) => boolean): Status {
+export function statusOf(snapshot: ThreadSnapshot, hasTool: HasTool): Status {
   const action = nextAction(snapshot, hasTool);
   if (isAnswering(action)) return 'streaming';
   if (action.type === 'await-input') return 'awaiting-input';

@@ -93,7 +93,7 @@ export class Runners {
     const runner = new ThreadRunner(thread, {
       start: (opening) => outlet.send(threadId, opening),
       carryOut: (command) => outlet.carryOut(threadId, command),
-      hasTool: workspace.hasTool,
+      hasTool: workspace.hasToolFor(threadId),
       allows: (action) => this.#allows(action),
       report: (error) => outlet.report(threadId, error),
       onRest: () => this.#release(threadId),

@@ -9,12 +9,15 @@ import { forkFrom } from '../storage/branches.js';
 import { toWriting } from './draft.js';
 import type { SendDetail } from './events.js';
 import type { View } from './facts.js';
+import { withMoment, type Moment } from './moment.js';
 import type { OpenThread } from './open-thread.js';
 import { leafIdOf, mustWait, openingAt } from './opening.js';
 
 export interface Submission extends Partial<Pick<Opening, 'turnId' | 'source'>> {
   readonly trigger: SendDetail['trigger'];
   readonly input: readonly ChatMessage[];
+  /** When the visitor sent it. A question that is answered anew has its own already. */
+  readonly moment?: Moment | undefined;
   /** The turn that the new one is another version of. */
   readonly replaces?: Turn | undefined;
 }
@@ -27,18 +30,19 @@ export interface Submitted {
 /** @param offer Tells the host of the message. It gives the outcome if the host takes the send over. */
 export async function submit(
   thread: OpenThread,
-  { trigger, input, replaces, source, turnId = createId() }: Submission,
+  { trigger, input: written, moment, replaces, source, turnId = createId() }: Submission,
   offer: (detail: SendDetail) => Submitted | undefined,
 ): Promise<Submitted> {
   const { link, workspace, viewer, threadId } = thread;
-  const message = input.at(-1);
-  if (!message) return { isSent: false };
+  if (written.length === 0) return { isSent: false };
   await clearTheWay(thread);
   workspace.checkUser();
   const { view } = viewer;
   const regenerate = trigger === 'retry';
+  const waits = mustWait(view, !replaces, !workspace.settings.client);
+  const input = moment ? written.map((each) => withMoment(thread, each, moment, waits)) : written;
+  const message = input.at(-1)!;
   const opening = { ...openingAt(view, turnId, input, replaces), source, regenerate };
-  const waits = mustWait(view, opening, !workspace.settings.client);
   const signal = thread.offers.make(view, opening);
   const takenOver = offer({ threadId, turnId, message, signal, trigger });
   if (takenOver) return takenOver;

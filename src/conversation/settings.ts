@@ -1,6 +1,6 @@
 import type { BeforeSend, ChatClient, HeaderSource, Tool } from '../model/client.js';
 import type { ChatHistory } from '../model/history.js';
-import type { JsonObject } from '../model/json.js';
+import type { JsonObject, JsonValue } from '../model/json.js';
 import type { Author } from '../model/message.js';
 import type { IContentProtector, IRedactionService } from '../model/policy.js';
 import type { IChatThreadRepository } from '../model/repository.js';
@@ -9,6 +9,9 @@ import type { Upload } from '../model/upload.js';
 import type { Owner } from '../owners/owner.js';
 import type { Protocol } from '../protocols/protocol.js';
 import type { RemoteAdapter } from '../remote/adapter.js';
+import type { Control } from './controls.js';
+
+export type ContextSource = JsonValue | (() => JsonValue | undefined);
 
 /** What a change of a setting does. Each effect includes those after it. */
 const EFFECTS = [
@@ -54,6 +57,14 @@ export const SETTINGS = {
   headers: setting<HeaderSource>({ attribute: 'json' }),
   /** Fields laid over the top level of each request's body. Its `tools` join the page's. */
   body: setting<JsonObject>({ attribute: 'json', goesTo: 'agent' }),
+  /** Facts about the page for the model and for tools: JSON, or a function that gives it. Each message keeps what it was when the visitor sent it. */
+  context: setting<ContextSource>({ attribute: 'json' }),
+  /** Pickers and switches for the composer. Their values are sent as each message's `options`. */
+  controls: setting<readonly Control[]>({
+    attribute: 'json',
+    onChange: 'prepare',
+    compareBy: JSON.stringify,
+  }),
   /** Send only what is new, with the conversation id, once the service has given one. */
   stateful: setting<boolean>({ attribute: 'flag', goesTo: 'agent' }),
   /** Characters of earlier conversation that a request may carry. 400,000 by default. */

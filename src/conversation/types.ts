@@ -1,7 +1,7 @@
 import type { Feedback, TurnView } from '../agent/snapshot.js';
 import type { ApprovalResponseContent, Content, ToolResultContent } from '../model/content.js';
 import type { ErrorInfo } from '../model/errors.js';
-import type { JsonValue } from '../model/json.js';
+import type { JsonObject, JsonValue } from '../model/json.js';
 import type { Author, ChatMessage } from '../model/message.js';
 import type { UploadState } from '../model/upload.js';
 import type { Mode } from '../owners/owner.js';
@@ -48,12 +48,22 @@ export interface ConversationState {
   readonly waitingUntil?: number | undefined;
   /** What the page and the agent share, as it is at the end of the branch in view. */
   readonly agentState?: JsonValue | undefined;
+  /** With `controls`, the value of each, by its name. */
+  readonly options?: JsonObject | undefined;
   /** With `upload`, the files that have no URL yet. */
   readonly uploads?: readonly UploadState[] | undefined;
   /** Who is typing, as the boundary's `typing` has it. */
   readonly typing?: Author | string | null | undefined;
   /** A turn to scroll to and mark, or the words of a search in it. Each request is a new object. */
   readonly revealed?: { readonly turnId: string; readonly query?: string } | undefined;
+}
+
+/** What one message is sent with. */
+export interface SendOptions {
+  /** Takes the place of the chat's `context`. */
+  readonly context?: JsonValue | undefined;
+  /** Laid over the values of the chat's `controls`. */
+  readonly options?: JsonObject | undefined;
 }
 
 /** What the visitor has written and not sent. It is kept with its thread. */
@@ -82,7 +92,7 @@ export interface Conversation {
    * `true` when it is stored or the host has taken it, and `false` if it was blank or vetoed.
    * During a reply it is queued or, without `state.canQueue`, rejects as `busy`.
    */
-  send(message?: string | readonly Content[]): Promise<boolean>;
+  send(message?: string | readonly Content[], given?: SendOptions): Promise<boolean>;
   /** As `send`, but in place of the question of `turnId`, on a new branch. */
   edit(turnId: string, message: string | readonly Content[]): Promise<boolean>;
   /** Stops the reply or tool under way, whichever tab began it. */
@@ -104,6 +114,8 @@ export interface Conversation {
   respond(callId: string, value: JsonValue): Promise<void>;
   /** Sets `state.agentState`, which the next turn of this branch starts from. */
   setAgentState(value: JsonValue): Promise<void>;
+  /** Sets the value of one of the `controls`, for this thread's later messages. */
+  choose(name: string, value: string | boolean): Promise<void>;
   rate(turnId: string, feedback: Feedback | undefined): Promise<void>;
   /** Moves a message from `queued` back to the draft. */
   withdraw(messageId: string): Promise<void>;

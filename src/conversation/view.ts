@@ -8,7 +8,13 @@ import type { ConversationState } from './types.js';
 
 export type ViewEvent =
   /** `heardId` is the open turn that was known when the reading began. */
-  | { readonly type: 'read'; readonly snapshot: ThreadSnapshot; readonly heardId?: string }
+  | {
+      readonly type: 'read';
+      readonly snapshot: ThreadSnapshot;
+      readonly heardId?: string;
+      readonly isAway?: boolean;
+    }
+  | { readonly type: 'navigated'; readonly isAway: boolean }
   | { readonly type: 'heard'; readonly notice: NoticeBody }
   | { readonly type: 'set-up'; readonly setup: Setup }
   | { readonly type: 'unreadable' | 'refused' | 'faulted'; readonly error: ErrorInfo }
@@ -45,7 +51,9 @@ export function reduceView(view: View, event: ViewEvent): View {
 function changeFor(view: View, event: ViewEvent): Partial<Facts> | undefined {
   switch (event.type) {
     case 'read':
-      return afterReading(view, event.snapshot, event.heardId);
+      return { ...afterReading(view, event.snapshot, event.heardId), isAway: event.isAway };
+    case 'navigated':
+      return event.isAway === Boolean(view.isAway) ? undefined : { isAway: event.isAway };
     case 'heard':
       return afterHearing(view, event.notice);
     case 'set-up':

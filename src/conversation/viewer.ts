@@ -1,4 +1,4 @@
-import { readSnapshot } from '../agent/snapshot.js';
+import { openWorkOf, readSnapshot, type ThreadSnapshot } from '../agent/snapshot.js';
 import { toErrorInfo } from '../model/errors.js';
 import { Queue } from '../model/queue.js';
 import { later } from '../model/timers.js';
@@ -60,6 +60,11 @@ export class Viewer {
     if (isStale) void this.#refresh();
   }
 
+  /** Call when the page's address may have changed. */
+  checkPlace(): void {
+    this.tell({ type: 'navigated', isAway: this.#isAway(this.#view.snapshot) });
+  }
+
   /** Resolves once the view shows all that has been heard of so far. */
   settled(): Promise<void> {
     return this.#reads.add(() => undefined);
@@ -118,11 +123,16 @@ export class Viewer {
       if (wanted && previous && !snapshot.hasSought) return;
       if (!this.#isClosed)
         this.#anchor.write(snapshot.anchor ? JSON.stringify(snapshot.anchor) : null);
-      this.tell({ type: 'read', snapshot, heardId: live.turn?.id });
+      this.tell({ type: 'read', snapshot, heardId: live.turn?.id, isAway: this.#isAway(snapshot) });
     } catch (error) {
       this.tell({ type: 'unreadable', error: toErrorInfo(error) });
       throw error;
     }
+  }
+
+  #isAway(snapshot: ThreadSnapshot | undefined): boolean {
+    const order = snapshot && openWorkOf(snapshot)?.order;
+    return order !== undefined && !this.#link.workspace.whereabouts.isAt(this.#threadId, order);
   }
 
   #show(view: View, before: View): void {

@@ -1,4 +1,6 @@
 import type { GuardedThread } from '../agent/admission.js';
+import type { FindTool } from '../agent/tools.js';
+import type { HasTool } from '../agent/work.js';
 import type { Tool } from '../model/client.js';
 import { ThreadkeepError } from '../model/errors.js';
 import type { IChatThreadRepository } from '../model/repository.js';
@@ -12,6 +14,7 @@ import type { Emit } from './events.js';
 import type { OpenedStorage } from './open-storage.js';
 import type { Settings, UserSettings } from './settings.js';
 import { TabMemory } from '../model/tab-memory.js';
+import { Whereabouts } from './whereabouts.js';
 
 /** What the host is to a workspace. */
 export interface WorkspaceHost {
@@ -33,6 +36,7 @@ export class Workspace {
   readonly guard: IThreadRunGuard;
   readonly repository: IChatThreadRepository;
   readonly callouts = new Callouts();
+  readonly whereabouts: Whereabouts;
   readonly #shown: Site;
   /** The ids that a backend has given to new threads, by those that they had. */
   readonly #newIds = new Map<string, string>();
@@ -48,6 +52,7 @@ export class Workspace {
     this.site = storage.site;
     this.guard = storage.guard ?? guardOf(storage.site);
     this.repository = host.repository();
+    this.whereabouts = new Whereabouts(this.tabMemory('trail'), (id) => [id, this.idOf(id)]);
     // The copies are out of date in a page that does not follow the server's runs.
     this.#shown = { ...storage.site, showsCopies: opened.runs === 'server' };
   }
@@ -106,16 +111,24 @@ export class Workspace {
     return new TabMemory(kind, this.userId, ...parts);
   }
 
-  readonly hasTool = (name: string): boolean =>
-    this.settings.tools?.some((tool) => tool.name === name) ?? false;
+  hasToolFor(threadId: string): HasTool {
+    return (name, origin) => this.toolsFor(threadId)(name, origin) !== undefined;
+  }
 
-  /** The page's tool of that name, which runs as one of the `callouts`. */
-  readonly findTool = (name: string): Tool | undefined => {
-    const tool = this.settings.tools?.find((each) => each.name === name);
-    const execute: Tool['execute'] = (input, context) =>
-      this.callouts.make(() => tool?.execute?.(input, context), context.signal);
-    return tool && { ...tool, execute: tool.execute && execute };
-  };
+  /** Finds the page's tools for a thread's calls. Each runs as one of the `callouts`. */
+  toolsFor(threadId: string): FindTool {
+    const { whereabouts, callouts } = this;
+    return (name, origin = {}) => {
+      const tool = this.settings.tools?.find((each) => each.name === name);
+      if (!tool?.execute) return tool;
+      if (!tool.anywhere && !whereabouts.isAt(threadId, origin)) return undefined;
+      const execute: Tool['execute'] = (input, context) => {
+        const run = () => callouts.make(() => tool.execute?.(input, context), context.signal);
+        return whereabouts.lead(threadId, origin, run);
+      };
+      return { ...tool, execute };
+    };
+  }
 
   #store(site: Site, threadId: string): ThreadStore {
     const ref = { userId: this.userId, threadId: this.idOf(threadId) };

@@ -1,5 +1,6 @@
 // What the page and core entries both export for a chat with no elements.
 export type { Addition } from '../conversation/additions.js';
+export type { Choice, Control } from '../conversation/controls.js';
 export {
   createConversation,
   type ConversationOptions,
@@ -23,10 +24,12 @@ export type {
   ConversationDraft,
   ConversationState,
   Feedback,
+  SendOptions,
   Status,
   TurnView,
   WorkState,
 } from '../conversation/types.js';
+export type { Circumstances } from '../model/circumstances.js';
 export type { BeforeSend } from '../model/client.js';
 export type {
   Ability,

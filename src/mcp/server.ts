@@ -60,6 +60,8 @@ export class ConnectedServer {
       name,
       title: entry.title,
       description: tool.description,
+      // It acts on its server, and not on the page.
+      anywhere: true,
       parameters: allowance ? withAllowance(parameters, allowance) : parameters,
       needsApproval:
         typeof this.options.needsApproval === 'function'

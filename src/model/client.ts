@@ -28,11 +28,19 @@ export interface ToolContext {
   readonly signal: AbortSignal;
   /** Shows a line of progress beside the call. */
   readonly report: (progress: string) => void;
+  /** The context of the question that led to the call, whatever the page shows by now. */
+  readonly context: JsonValue | undefined;
+  /** The shared state of the branch that made the call, whichever is in view. */
+  readonly getState: () => JsonValue | undefined;
+  /** Changes that state. The call's result waits until this is stored. */
+  readonly setState: (state: JsonValue) => Promise<void>;
 }
 
 export interface Tool extends Omit<ToolDefinition, 'needsApproval'> {
   /** Ask the visitor before each call, or before each for which this does not give `false`. */
   readonly needsApproval?: boolean | ((input: JsonObject) => MaybePromise<boolean>);
+  /** Run unasked on any page that has the tool, and not only where the question was asked. */
+  readonly anywhere?: boolean;
   /**
    * Returns the result, as JSON. What it throws goes to the model as an error. Without it, a call
    * waits until `respond` gives its result.
@@ -63,6 +71,10 @@ export interface ChatRequest {
   readonly tools: readonly ToolDefinition[];
   readonly instructions?: string;
   readonly model?: string;
+  /** The context of the question that is being answered. Each question in `messages` has its own. */
+  readonly context?: JsonValue;
+  /** That question's options. In a page they have been applied to `model` and `body` already. */
+  readonly options?: JsonObject;
   /** Whether the service is asked to keep the history. */
   readonly stateful?: boolean;
   readonly conversationId?: string;

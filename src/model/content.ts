@@ -71,6 +71,8 @@ export interface ApprovalRequestContent extends ContentBase {
   readonly responseSchema?: JsonObject;
   /** Asked for by one of the page's tools. The backend sees only the call and its result. */
   readonly pageTool?: boolean;
+  /** The question was asked on another page than this one. Shown, and never stored. */
+  readonly elsewhere?: boolean;
 }
 
 export interface ApprovalResponseContent extends ContentBase {

@@ -1,3 +1,4 @@
+import type { Circumstances } from './circumstances.js';
 import type { Content } from './content.js';
 import type { ErrorInfo } from './errors.js';
 import type { JsonObject, JsonValue } from './json.js';
@@ -10,7 +11,7 @@ export interface Author {
   readonly avatar?: string;
 }
 
-export interface ChatMessage {
+export interface ChatMessage extends Circumstances {
   readonly role: Role;
   readonly contents: readonly Content[];
   readonly id?: string;
@@ -47,7 +48,7 @@ export interface TransientData {
 }
 
 /** A piece of a reply. Without a `messageId` it continues the last message of its role. */
-export interface ChatResponseUpdate extends TurnOutcome {
+export interface ChatResponseUpdate extends TurnOutcome, Circumstances {
   readonly contents: readonly Content[];
   /** `assistant` when left out. */
   readonly role?: Role;

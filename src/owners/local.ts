@@ -12,7 +12,7 @@ export async function executeLocally(
   threadId: string,
   command: Exclude<ThreadCommand, { type: 'send' }>,
 ): Promise<boolean> {
-  const { repository, userId, findTool } = workspace;
+  const { repository, userId } = workspace;
   const thread = workspace.threadOf(threadId);
   switch (command.type) {
     case 'rename':
@@ -29,6 +29,6 @@ export async function executeLocally(
       command.onOpen(await (await loadInPage()).WrittenTurn.begin(thread, command.opening));
       return true;
     default:
-      return (await loadInPage()).carryOut(thread, command, findTool);
+      return (await loadInPage()).carryOut(thread, command, workspace.toolsFor(threadId));
   }
 }

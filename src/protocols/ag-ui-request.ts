@@ -12,7 +12,7 @@ import {
   nonEmpty,
   simplify,
 } from './encoding.js';
-import { asString, stringify } from './wire.js';
+import { asString, isObject, stringify } from './wire.js';
 
 export { NAME };
 
@@ -38,11 +38,17 @@ export async function encode(request: ChatRequest): Promise<JsonObject> {
     runId: turnId,
     messages: withUniqueIds(await encodeMessages([...system, ...messages], resuming)),
     tools: tools.map((tool) => ({ ...describeTool(tool), description: tool.description ?? '' })),
-    context: [],
+    context: encodeContext(request),
     state: state ?? {},
-    forwardedProps: { model },
+    forwardedProps: { ...request.options, model },
     resume: nonEmpty(answers.map(toResume)),
   };
+}
+
+/** One entry for each field, since an entry's value has to be text. */
+function encodeContext({ context = {} }: ChatRequest): JsonObject[] {
+  const fields = Object.entries(isObject(context) ? context : { context });
+  return fields.map(([description, value]) => ({ description, value: stringify(value) }));
 }
 
 async function encodeMessages(history: ChatMessage[], resuming: (string | undefined)[]) {

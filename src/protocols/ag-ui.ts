@@ -12,6 +12,7 @@ import { asNumber, asObject, asObjects, asString } from './wire.js';
 
 /** The Agent–User Interaction protocol. */
 export const agUi: Protocol = {
+  carriesContext: true,
   headers: { accept: 'text/event-stream' },
   encode,
   decode,

@@ -46,15 +46,17 @@ const file = ({ type, name, url }: LinkedFile) => ({
 });
 
 export async function encode(request: ChatRequest): Promise<JsonObject> {
-  const messages: { id: string; role: string; parts: JsonObject[] }[] = [];
+  const messages: { id: string; role: string; parts: JsonObject[]; metadata?: JsonObject }[] = [];
   const tools = new ToolParts();
   for (const message of withoutStaleThinking(request, THINKING).messages) {
-    const { id = '', role, contents } = message;
+    const { id = '', role, contents, context } = message;
     if (role === 'user' || role === 'system') {
       const parts = await encodeInput(message, NAME, { text, file, link: file });
       // Since version 7, a route refuses the system role unless it has opted in.
       const label = role === 'system' ? [text('[System message]')] : [];
-      if (parts.length > 0) messages.push({ id, role: 'user', parts: [...label, ...parts] });
+      const metadata = context === undefined ? undefined : { context };
+      if (parts.length > 0)
+        messages.push({ id, role: 'user', parts: [...label, ...parts], metadata });
       continue;
     }
     const parts: JsonObject[] = [];
@@ -94,7 +96,8 @@ export async function encode(request: ChatRequest): Promise<JsonObject> {
     messages,
     trigger: request.regenerate ? 'regenerate-message' : 'submit-message',
     messageId: continued?.id ?? request.replacesMessageId,
-    // The route owns these three. It may choose to read them.
+    // The route owns these four. It may choose to read them.
+    context: request.context,
     model: request.model,
     system: request.instructions,
     tools:

@@ -15,6 +15,7 @@ const FINISH_REASONS: FinishReason[] = ['length', 'tool-calls', 'content-filter'
 
 /** The UI message stream of Vercel's AI SDK. */
 export const aiSdk: Protocol = {
+  carriesContext: true,
   encode,
   decode: (events, { request }) => markThinking(decode(events), request, THINKING),
   toEvents,

@@ -7,6 +7,7 @@ import type {
   RunRef,
   StreamOptions,
 } from '../model/client.js';
+import { withContextAsText } from '../model/context-text.js';
 import { hasCode, ThreadkeepError } from '../model/errors.js';
 import type { JsonObject } from '../model/json.js';
 import type { ChatResponseUpdate } from '../model/message.js';
@@ -60,8 +61,11 @@ class HttpClient {
     }
   }
 
-  async *exchange(request: ChatRequest, options: StreamOptions, rejoining?: RejoinOptions) {
+  async *exchange(given: ChatRequest, options: StreamOptions, rejoining?: RejoinOptions) {
     const { protocol, connection, runs } = this;
+    const request = protocol.carriesContext
+      ? given
+      : { ...given, messages: given.messages.map(withContextAsText) };
     const { signal, onRunId = () => undefined } = options;
     const service = this.#serviceFor(options);
     const run = { threadId: request.threadId, runId: rejoining?.runId };

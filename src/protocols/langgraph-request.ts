@@ -1,5 +1,6 @@
 import type { ChatRequest } from '../model/client.js';
 import { contentsOf } from '../model/content.js';
+import { defined } from '../model/defined.js';
 import { ThreadkeepError } from '../model/errors.js';
 import type { JsonObject } from '../model/json.js';
 import type { ChatMessage } from '../model/message.js';
@@ -8,11 +9,11 @@ import { lastCalls, messagesIn, toAnswer } from './langgraph-messages.js';
 import { ORIGINAL_ID, threadUrl, toUuid } from './langgraph-threads.js';
 import type { ProtocolService } from './protocol.js';
 import { below } from './runs.js';
-import { asObject, asObjects, stringify } from './wire.js';
+import { asObject, asObjects, isObject, stringify } from './wire.js';
 
 /** Gives the run what the thread's state lacks: a question, the page's results, or answers. */
 export async function route(body: JsonObject, request: ChatRequest, service: ProtocolService) {
-  const { threadId, messages, tools, instructions } = request;
+  const { threadId, messages } = request;
   await service.call('POST', below(service.endpoint, 'threads'), {
     thread_id: toUuid(threadId),
     if_exists: 'do_nothing',
@@ -47,21 +48,32 @@ export async function route(body: JsonObject, request: ChatRequest, service: Pro
       ...(await Promise.all(questions.map(encodeQuestion))),
     ],
   };
-  const offered = nonEmpty(tools.map(describeTool));
   return {
     url: threadUrl(service, threadId, 'runs', 'stream'),
     body: {
       ...body,
       checkpoint,
-      // Some servers refuse a `context` beside a `config`, so none goes without need.
-      ...((instructions || offered) && {
-        context: { instructions, tools: offered, ...asObject(body.context) },
-      }),
+      ...withContext(body, request),
       ...(answers.length > 0
         ? { command: { resume: Object.fromEntries(answers), update } }
         : { input: update }),
     },
   };
+}
+
+/** What the graph's nodes are told of the page, and of the visitor's choices. */
+function withContext(body: JsonObject, request: ChatRequest): JsonObject {
+  const { instructions, context = {}, options } = request;
+  const asked = { ...(isObject(context) ? context : { context }), ...options };
+  const told = defined({ instructions, tools: nonEmpty(request.tools.map(describeTool)) });
+  // Some servers refuse a `context` beside a `config`, so none goes without need.
+  if (Object.keys({ ...asked, ...told }).length === 0) return {};
+  const { configurable } = asObject(body.config);
+  return configurable && Object.keys(told).length === 0 && !body.context
+    ? {
+        config: { ...asObject(body.config), configurable: { ...asked, ...asObject(configurable) } },
+      }
+    : { context: { ...asked, ...told, ...asObject(body.context) } };
 }
 
 /** The thread's state, or else the checkpoint from before the question that is replaced. */

@@ -9,6 +9,7 @@ import { asObject, asObjects, asString } from './wire.js';
 
 /** A run on a LangGraph server. */
 export const langGraph: Protocol = {
+  carriesContext: true,
   encode: ({ model = 'agent' }) => ({
     assistant_id: model,
     stream_mode: ['messages-tuple', 'values'],

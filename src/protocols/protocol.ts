@@ -17,6 +17,8 @@ export interface Protocol {
   toEvents?(reply: JsonObject): readonly JsonObject[];
   /** The backend keeps the thread, so requests say which question they replace. */
   readonly keepsThread?: boolean;
+  /** `encode` sends `context` itself. Otherwise it is put before the words of each question. */
+  readonly carriesContext?: boolean;
   /** How to rejoin and stop a reply. By default it is rejoined as `EventSource` would. */
   readonly runs?: Runs;
   /** For a request that depends on what the service holds: where it goes, and its body made whole. */

@@ -14,11 +14,12 @@ export async function toOpenTurn(
 ): Promise<Turn | undefined> {
   const open = (await store.decodeRecords(records, RECORDS.open)).get('');
   if (!open) return undefined;
-  const place = open.value as Place;
+  const { value, input = [], ...opened } = open;
+  const place = value as Place;
   const batches = [...(await store.decodeRecords(records, RECORDS.journal)).values()];
   return batches
     .flatMap(
       ({ updates, output = [] }): readonly ChatResponseUpdate[] => updates ?? output.map(toUpdate),
     )
-    .reduce(reduceTurn, { ...place, input: open.input ?? [], output: [] });
+    .reduce(reduceTurn, { ...place, ...opened, input, output: [] });
 }

@@ -8,7 +8,7 @@ import { RECORDS } from './records.js';
 import { placeWindow, WINDOW_CAPACITY, type WindowMove } from './window.js';
 
 const PREFIXES = [
-  ...[RECORDS.open, RECORDS.journal, RECORDS.outbox, RECORDS.work, RECORDS.agentState],
+  ...[RECORDS.open, RECORDS.journal, RECORDS.outbox, RECORDS.work, RECORDS.choices],
   ...[RECORDS.branch, RECORDS.feedback, RECORDS.title, RECORDS.instructions],
 ];
 

@@ -28,9 +28,11 @@ export const RECORDS = {
   moved: 'moved/',
   /** Local. `state`: what the page has set since a turn, and `value`: whether that is only some fields. By turn id. */
   agentState: 'agent-state/',
+  /** Local. `value`: what the visitor has chosen with the composer's controls. */
+  choices: 'choices',
   /** Local. `text`: the follow-ups of the turn whose id is `value`, as JSON. */
   followUps: 'follow-ups',
-  /** Local. The open turn's `input`, and in `value` its place in the tree. */
+  /** Local. The open turn's `input` and first `state`, and in `value` its place in the tree. */
   open: 'open',
   /** Local. The open turn's reply so far, as `updates` or `output`, in the order of their names. */
   journal: 'journal/',

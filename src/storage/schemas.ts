@@ -89,6 +89,9 @@ function modelSchemas<const C extends v.GenericSchema>(content: C) {
     id: text,
     author: v.optional(v.object({ name: v.string(), avatar: text })),
     metadata: v.optional(JsonObjectSchema),
+    context: v.optional(JsonSchema),
+    options: v.optional(JsonObjectSchema),
+    place: v.optional(IdSchema),
   });
   const messages = v.array(message);
   const turn = v.object({

@@ -1,3 +1,4 @@
+import { circumstancesOf } from '../model/circumstances.js';
 import type { Content } from '../model/content.js';
 import { defined } from '../model/defined.js';
 import type { ChatMessage, ChatResponseUpdate } from '../model/message.js';
@@ -8,8 +9,9 @@ import type { Turn } from '../model/turn.js';
  * here, so they cannot disagree. Whatever the update leaves alone keeps its identity.
  */
 export function reduceTurn(turn: Turn, update: ChatResponseUpdate): Turn {
-  const { contents, role, messageId, author, metadata, retract, transient, usage, ...outcome } =
+  const { contents, role, messageId, author, metadata, retract, transient, usage, ...rest } =
     update;
+  const { context, options, place, ...outcome } = rest;
   const kept = retract ? retractParts(turn.output, retract) : turn.output;
   return {
     ...turn,
@@ -21,8 +23,9 @@ export function reduceTurn(turn: Turn, update: ChatResponseUpdate): Turn {
 
 export function reduceMessages(
   messages: readonly ChatMessage[],
-  { contents, role = 'assistant', messageId, author, metadata }: ChatResponseUpdate,
+  update: ChatResponseUpdate,
 ): readonly ChatMessage[] {
+  const { contents, role = 'assistant', messageId, author, metadata } = update;
   const index =
     messageId === undefined
       ? messages.length - 1
@@ -32,6 +35,7 @@ export function reduceMessages(
   const message: ChatMessage = {
     ...earlier,
     ...defined({ id: messageId, author }),
+    ...(role === 'user' && circumstancesOf(update)),
     ...(metadata && { metadata: { ...earlier?.metadata, ...metadata } }),
     role,
     contents: contents.reduce(addPart, earlier?.contents ?? []),

@@ -109,7 +109,9 @@ describe('A result that is not JSON', () => {
   it('does not read as a call that never ran', async () => {
     const tool = { name: 'refund', execute: () => ({ id: 1n }) };
     const store = { ref: { threadId: 'thread' } };
-    const { result } = await callTool(store, tool, refund('c', 5), new AbortController().signal);
+    const scope = { state: { settled: async () => undefined } };
+    const { signal } = new AbortController();
+    const { result } = await callTool(store, tool, refund('c', 5), scope, signal);
     expect(result).to.match(/^The tool ran, but/);
   });
 });

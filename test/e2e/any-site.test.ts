@@ -177,12 +177,13 @@ describe('the chat on any site', () => {
       const chat = await openInsecure();
       const reply = await begin(chat, 'Earlier', 'Before');
       const second = await openInsecure();
-      const refusal = await second.run((boundary) =>
-        boundary.send('Too').catch(({ code }) => code),
-      );
-      expect([refusal, await second.attribute('mode')]).to.eql(['busy', 'page']);
+      await second.run((boundary) => boundary.send('Too'));
+      const queued = await second.run((boundary) => boundary.conversation.state.queued.length);
+      expect([queued, await second.attribute('mode')]).to.eql([1, 'page']);
       reply.text('and after').end();
       await second.shows('Before and after');
+      (await stage.model.next()).text('Then this').end();
+      await second.shows('Then this');
       await second.becomes('idle');
       await begin(chat);
       await journaled(chat);

@@ -40,7 +40,8 @@ for (const [protocol, createStandIn] of [
       await chat.ask([text('Look'), IMAGE], thinks('b'));
       for (const thought of 'cdefg') await chat.ask('More', thinks(thought));
       expect(thinkingSent(chat)).to.equal('a,b,c,d,e,f');
-      await chat.ask('More', thinks('h'));
+      // Twenty more pictures leave no room for the first.
+      await chat.ask([text('More'), ...Array(20).fill(IMAGE)], thinks('h'));
       expect(thinkingSent(chat)).to.equal('a');
       await chat.ask('More');
       expect(thinkingSent(chat)).to.equal('a,h');

@@ -25,7 +25,7 @@ export async function readStanding(
   if (ownStoreOf(workspace.opened)) return undefined;
   const snapshot = await readSnapshot(workspace.storeOf(threadId)).catch(() => undefined);
   if (!snapshot?.row || snapshot.row.buried) return undefined;
-  const status = statusOf(snapshot, workspace.hasTool);
+  const status = statusOf(snapshot, workspace.hasToolFor(threadId));
   const isInterrupted = status === 'idle' && snapshot.leaf?.finishReason === 'interrupted';
   return {
     status: isInterrupted ? 'error' : status,

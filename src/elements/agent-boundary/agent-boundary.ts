@@ -9,6 +9,7 @@ import {
   type JsonValue,
   type Mode,
   type OpenConversation,
+  type SendOptions,
   type Settings,
   type Status,
   type SyncState,
@@ -136,8 +137,8 @@ export class AgentBoundary extends SessionElement {
   }
 
   /** Sends a message, or during a reply queues it. Resolves once it is stored, or with `false` if it was blank or vetoed. */
-  async send(message: string | readonly Content[]): Promise<boolean> {
-    return this.session.require().send(message ?? '');
+  async send(message: string | readonly Content[], given?: SendOptions): Promise<boolean> {
+    return this.session.require().send(message ?? '', given);
   }
 
   /** Stops the reply or tool under way, whichever tab began it. What has arrived is kept. */

@@ -15,7 +15,7 @@ export async function withReviewedRequest(
   review: Review,
 ): Promise<TurnPlan | undefined> {
   const snapshot = await readSnapshot(store, placeOf(plan));
-  const opening = { ...plan, input: (await completeInput(store, snapshot, plan)).input };
+  const opening = { ...plan, ...(await completeInput(store, snapshot, plan)) };
   const proposed = await buildRequest(store, opening, plan.settings);
   const verdict = await review(proposed, opening.input);
   if (verdict === false) return undefined;

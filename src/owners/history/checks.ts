@@ -1,5 +1,6 @@
 // What a host's `history` gives is checked whole before any of it is stored.
 import * as v from 'valibot';
+import { withContextFromText } from '../../model/context-text.js';
 import { ThreadkeepError } from '../../model/errors.js';
 import { UNNAMED } from '../../model/ids.js';
 import type { ChatMessage } from '../../model/message.js';
@@ -72,7 +73,7 @@ export async function checkMessages(page: unknown) {
     const detail = `Message ${unnamed + 1} of the page has no id, which a thread in pages needs.`;
     throw new ThreadkeepError('invalid', detail);
   }
-  return { messages: checked, cursor, state };
+  return { messages: checked.map(withContextFromText), cursor, state };
 }
 
 export function checkCreated(created: unknown): string {

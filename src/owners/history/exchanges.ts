@@ -28,7 +28,9 @@ export const messagesIn = ({ question, reply }: Exchange) =>
   question ? [question, ...reply] : reply;
 
 /** Equal for messages that are stored alike. */
-export function signatureOf(input: readonly ChatMessage[]): string {
+export function signatureOf(messages: readonly ChatMessage[]): string {
+  // What a question was sent with is known here, and seldom to the backend.
+  const input = messages.map(({ context, options, place, ...message }) => message);
   const { data, files = [] } = pack({ input });
   return JSON.stringify([data, files.map(({ size }) => size)]);
 }

@@ -1,4 +1,6 @@
 // Works out what a cached thread has to become, given a page of its backend's messages. Pure.
+import { inheritedState, type StateEdits } from '../../agent/agent-state.js';
+import { circumstancesOf } from '../../model/circumstances.js';
 import { defined } from '../../model/defined.js';
 import { createId } from '../../model/ids.js';
 import type { JsonValue } from '../../model/json.js';
@@ -32,6 +34,7 @@ export interface Cached {
   readonly ledger: Ledger;
   /** A turn whose calls are the page's to run. It stays as it is, with its approvals. */
   readonly atWorkId?: string | undefined;
+  readonly stateEdits?: StateEdits;
 }
 
 export interface Page {
@@ -106,7 +109,7 @@ export function reconcile(cached: Cached, page: Page, startAt: number): Reconcil
   });
   branch.push(...(unreceived.get(remote.length) ?? []).flatMap(keep));
 
-  const linked = link(branch, spliced.hasOlder ? NOT_LOADED : null, startAt);
+  const linked = link(carryState(branch, cached), spliced.hasOlder ? NOT_LOADED : null, startAt);
   const leaf = linked.at(-1);
   const hangsOn = !aside[0]?.parentId || linked.some(({ id }) => id === aside[0]?.parentId);
   const last = groupTurns(branch, (turn) => !pending.includes(turn)).at(-1);
@@ -174,7 +177,9 @@ function knowsMore(ours: CachedExchange, theirs: Exchange): boolean {
 
 /** The backend's messages, under the id and with the outcome of the turn that they were here. */
 function toTurn(theirs: Exchange, ours: CachedExchange | undefined, page: Page): Turn {
-  const content = { input: theirs.question ? [theirs.question] : [], output: theirs.reply };
+  // A backend seldom gives back what a question was sent with, and Regenerate needs it.
+  const question = theirs.question && { ...theirs.question, ...circumstancesOf(ours?.question) };
+  const content = { input: question ? [question] : [], output: theirs.reply };
   const finishReason = theirs.reply.length > 0 ? 'stop' : undefined;
   const last = ours?.turns.at(-1);
   if (!ours || !last)
@@ -195,6 +200,15 @@ function toTurn(theirs: Exchange, ours: CachedExchange | undefined, page: Page):
 function withState(turn: Turn, state: JsonValue | undefined): Turn {
   const isSame = state === undefined || JSON.stringify(state) === JSON.stringify(turn.state);
   return isSame ? turn : { ...turn, state };
+}
+
+/** A backend's messages say nothing of the shared state, which each turn has to keep. */
+function carryState(branch: readonly Turn[], { stateEdits = new Map() }: Cached): Turn[] {
+  let previous: Turn | undefined;
+  return branch.map((turn) => {
+    const { state } = turn.state === undefined ? inheritedState(previous, stateEdits) : turn;
+    return (previous = state === turn.state ? turn : { ...turn, state });
+  });
 }
 
 /** Makes a branch of some turns. Each keeps its time where the order allows that. */

@@ -33,14 +33,18 @@ export async function storePage(
   page: Page,
 ): Promise<Reconciled | undefined> {
   const snapshot = await readSnapshot(store);
-  const { row, epoch, leaf, records } = snapshot;
+  const { row, epoch, leaf, records, stateEdits } = snapshot;
   const turns = await store.readTurns();
   const stored = (await store.readRecord(LEDGER))?.value as Ledger | undefined;
   const ledger = stored ?? { leafId: null, pending: [] };
   const atWorkId = openWorkOf(snapshot)?.order && leaf?.id;
   const live = row?.buried ? undefined : row;
   const masked = await asStored(store, page);
-  const result = reconcile({ turns, ledger, atWorkId }, masked, live?.updatedAt ?? Date.now());
+  const result = reconcile(
+    { turns, ledger, atWorkId, stateEdits },
+    masked,
+    live?.updatedAt ?? Date.now(),
+  );
   if (!result) return undefined;
 
   const [before, after] = [new Set(turns), new Set(result.turns)];

@@ -1,6 +1,8 @@
 import { openWorkOf, readSnapshot } from '../../agent/snapshot.js';
-import { callTool } from '../../agent/tools.js';
-import { isApproved, isUndecided } from '../../agent/work.js';
+import type { StateEdit } from '../../agent/state-edit.js';
+import { callTool, type FindTool } from '../../agent/tools.js';
+import { TurnState } from '../../agent/turn-state.js';
+import { isApproved, isUndecided, originOf } from '../../agent/work.js';
 import { untilAborted } from '../../model/abort.js';
 import type { Tool } from '../../model/client.js';
 import { contentsOf } from '../../model/content.js';
@@ -12,22 +14,30 @@ import { unpack } from '../../storage/codec.js';
 import type { ThreadStore } from '../../storage/thread-store.js';
 import type { ServerLine } from './server-line.js';
 
+interface PageTools {
+  readonly findTool: FindTool;
+  readonly saveState: (edit: StateEdit) => Promise<void>;
+}
+
 /** Runs those of a turn's calls that this page has the tool for, and that the server lets it claim. */
 export async function runPageCalls(
   line: ServerLine,
   store: ThreadStore,
   turnId: string,
-  findTool: (name: string) => Tool | undefined,
+  { findTool, saveState }: PageTools,
 ): Promise<void> {
-  const work = openWorkOf(await readSnapshot(store, { leafId: turnId }));
-  if (!work || isUndecided(work)) return;
+  const snapshot = await readSnapshot(store, { leafId: turnId });
+  const work = openWorkOf(snapshot);
+  if (!snapshot.leaf || !work || isUndecided(work)) return;
+  const state = new TurnState(store, snapshot.leaf, snapshot.stateEdits, saveState);
   const runs = work.calls.map(async (call) => {
-    const tool = work.order?.pageTools?.includes(call.name) ? findTool(call.name) : undefined;
+    const isPages = work.order?.pageTools?.includes(call.name);
+    const tool = isPages ? findTool(call.name, originOf(work, call)) : undefined;
     const isFree = !work.claims.has(call.callId) && isApproved(work, call);
     if (tool && isFree)
-      await run(line, store, { turnId, callId: call.callId, claimId: createId() }, tool);
+      await run(line, store, { turnId, callId: call.callId, claimId: createId() }, tool, state);
   });
-  await Promise.all(runs);
+  await Promise.all(runs).finally(() => state.close());
 }
 
 async function run(
@@ -35,12 +45,11 @@ async function run(
   store: ThreadStore,
   claim: { turnId: string; callId: string; claimId: string },
   tool: Tool,
+  state: TurnState,
 ): Promise<void> {
   const { payload } = await line.send(store, { type: 'claim', ...claim });
-  const [call] = contentsOf(
-    (payload && unpack(fromWirePayload(payload)).output) ?? [],
-    'tool-call',
-  );
+  const { input = [], output = [] } = payload ? unpack(fromWirePayload(payload)) : {};
+  const [call] = contentsOf(output, 'tool-call');
   if (!call) return;
   const controller = new AbortController();
   const { signal } = controller;
@@ -56,7 +65,8 @@ async function run(
     );
   const renewal = setInterval(() => void renew(), CLAIM_MS / 3);
   try {
-    const result = await untilAborted(callTool(store, tool, call, signal), signal);
+    const scope = { context: input[0]?.context, state };
+    const result = await untilAborted(callTool(store, tool, call, scope, signal), signal);
     if (!result) return;
     const payload = await line.seal(store, { input: [{ role: 'tool', contents: [result] }] });
     // The tool has run, so its result is worth waiting out a lost connection for.

@@ -77,7 +77,13 @@ class ServerCommands {
       case 'send':
         return this.#send(threadId, command.opening);
       case 'run-tools':
-        await runPageCalls(line, workspace.storeOf(threadId), command.turnId, workspace.findTool);
+        await runPageCalls(line, workspace.storeOf(threadId), command.turnId, {
+          findTool: workspace.toolsFor(threadId),
+          saveState: async (edit) => {
+            await executeLocally(workspace, threadId, { type: 'set-state', ...edit });
+            await this.#sendState(threadId, edit);
+          },
+        });
         // It is the server that goes on.
         return false;
       case 'answer':

@@ -2,6 +2,7 @@ import type { GuardedThread } from '../../agent/admission.js';
 import type { Command, LockedCommand, Opening } from '../../agent/commands.js';
 import { Engine } from '../../agent/engine.js';
 import { carryOut } from '../../agent/locked-commands.js';
+import { readQuestion } from '../../agent/question.js';
 import { ThreadRunner } from '../../agent/runner.js';
 import { giveVerdict } from '../../agent/verdict.js';
 import { workPrefix, type WorkOrder } from '../../agent/work.js';
@@ -119,7 +120,15 @@ export class Activity {
       this.#limit = new AbortController();
     }
     const pageTools = (await store.readRecord(PAGE_TOOLS))?.value as ToolDefinition[] | undefined;
-    const settings = await settingsFor(this.#options, store.ref, agentId, this.#tools, pageTools);
+    const asked = await readQuestion(store, opening);
+    const settings = await settingsFor(
+      this.#options,
+      store.ref,
+      agentId,
+      this.#tools,
+      pageTools,
+      asked,
+    );
     const client = limitedBy(this.#limit.signal, agentClient(this.#options, settings.connection));
     return this.#engine.start({ ...opening, settings }, { ...this.#thread, client });
   }

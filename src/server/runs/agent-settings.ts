@@ -1,4 +1,5 @@
 import type { AgentSettings } from '../../agent/commands.js';
+import type { Circumstances } from '../../model/circumstances.js';
 import { toDefinition, type Tool, type ToolDefinition } from '../../model/client.js';
 import { ThreadkeepError } from '../../model/errors.js';
 import type { ThreadRef } from '../../model/thread.js';
@@ -8,8 +9,12 @@ export async function chooseAgent(
   { agent = {} }: RunOptions,
   { userId, threadId }: ThreadRef,
   agentId: string,
+  { context, options }: Circumstances = {},
 ): Promise<ServerAgent> {
-  const chosen = typeof agent === 'function' ? await agent(userId, threadId, agentId) : agent;
+  const chosen =
+    typeof agent === 'function'
+      ? await agent(userId, threadId, agentId, { context, options })
+      : agent;
   if (chosen && (chosen.id ?? agentId) === agentId) return chosen;
   throw new ThreadkeepError('unsupported', `The server has no agent “${agentId}” for this chat.`);
 }
@@ -21,13 +26,15 @@ export async function settingsFor(
   agentId: string,
   tools: readonly Tool[],
   offered: readonly ToolDefinition[] = [],
+  asked: Circumstances = {},
 ): Promise<AgentSettings> {
-  const agent = await chooseAgent(options, ref, agentId);
+  const agent = await chooseAgent(options, ref, agentId, asked);
   const {
     id,
     endpoint,
     protocol = 'openai-chat',
     headers,
+    models,
     maxRetries,
     stallTimeout,
     ...rest
@@ -41,8 +48,17 @@ export async function settingsFor(
   return {
     ...rest,
     agentId,
+    // A function with no list has been told the options, and has made its own choice.
+    model: typeof options.agent === 'function' && !models ? agent.model : modelFor(agent, asked),
+    ignoresOptions: true,
     connection: endpoint ? await connect(endpoint) : undefined,
     tools: [...tools.map(toDefinition), ...pageTools],
     pageTools: pageTools.map(({ name }) => name),
   };
+}
+
+function modelFor({ model, models = [] }: ServerAgent, { options }: Circumstances) {
+  const wanted = options?.model ?? model;
+  if ([model, ...models].some((offered) => offered === wanted)) return wanted as string | undefined;
+  throw new ThreadkeepError('unsupported', 'The server does not offer that model.');
 }

@@ -2,6 +2,7 @@
 import type { Opening } from '../../agent/commands.js';
 import { readSnapshot } from '../../agent/snapshot.js';
 import { putStateEdit } from '../../agent/state-edit.js';
+import { checkCircumstances, circumstancesOf } from '../../model/circumstances.js';
 import { contentsOf, type Content, type ContentOf } from '../../model/content.js';
 import { hasCode, ThreadkeepError } from '../../model/errors.js';
 import type { ChatMessage } from '../../model/message.js';
@@ -52,12 +53,13 @@ export async function carryOutForPage(
     }
     case 'claim':
       return served.runs.cover(async () => {
-        const call = await claimCall(thread, command);
+        const { call, question } = (await claimCall(thread, command)) ?? {};
         if (!call) return { isDone: false };
         // The runner waits for the result, and goes on without it if the claim lapses.
         await resume(command.turnId);
         const output = [{ role: 'assistant', contents: [call] }] as const;
-        return { isDone: true, payload: await toWirePayload(pack({ output })) };
+        const input = question && [question];
+        return { isDone: true, payload: await toWirePayload(pack({ input, output })) };
       });
     case 'result': {
       const { echo, ...given } = await readPart(store, command.payload, 'tool-result');
@@ -104,12 +106,14 @@ async function send(served: ServedThread, command: Extract<WireCommand, { type: 
   return { isDone: true, ...(begun?.id === turnId && { opened: { at: begun.at, epoch } }) };
 }
 
-function asQuestion({ role, id, contents, metadata }: ChatMessage): ChatMessage {
+function asQuestion(message: ChatMessage): ChatMessage {
+  const { role, id, contents, metadata } = message;
+  checkCircumstances(message);
   const kept = contents.flatMap(asVisitors);
   if (role !== 'user' || kept.length < contents.length) {
     throw new ThreadkeepError('invalid', 'A visitor can send only their own words and files.');
   }
-  return { role, id, contents: kept, ...(metadata && { metadata }) };
+  return { role, id, contents: kept, ...(metadata && { metadata }), ...circumstancesOf(message) };
 }
 
 async function readPart<T extends Content['type']>(

@@ -1,5 +1,6 @@
 import type { AgentSettings } from '../../agent/commands.js';
 import type { Extensions } from '../../agent/engine.js';
+import type { Circumstances } from '../../model/circumstances.js';
 import type { Connection, HeaderSource, Tool } from '../../model/client.js';
 import type { MaybePromise } from '../../model/json.js';
 import type { ChatMessage } from '../../model/message.js';
@@ -17,13 +18,20 @@ export interface ServerAgent
   /** Whose threads these are, and so which of the repository's policies apply. */
   readonly id?: string;
   readonly headers?: HeaderSource;
+  /** The models that a visitor may choose by `options.model`, besides `model`. */
+  readonly models?: readonly string[];
 }
 
-/** Gives nothing to refuse. It is asked for each turn, and not always within a request. */
+/**
+ * Gives nothing to refuse. It is asked for each turn, and not always within a request.
+ *
+ * @param asked What the visitor's page sent with the question, unchecked. Empty outside a turn.
+ */
 export type ChooseAgent = (
   userId: string,
   threadId: string,
   agentId: string,
+  asked: Pick<Circumstances, 'context' | 'options'>,
 ) => MaybePromise<ServerAgent | undefined>;
 
 export interface VisitorMessage {

@@ -5,6 +5,7 @@ import { isApproved, isUndecided, workPrefix } from '../../agent/work.js';
 import { withLease } from '../../guard/with-lease.js';
 import type { ToolCallContent, ToolResultContent } from '../../model/content.js';
 import { createId } from '../../model/ids.js';
+import type { ChatMessage } from '../../model/message.js';
 import { CLAIM_MS } from '../../remote/run-wire.js';
 import type { Body } from '../../storage/codec.js';
 
@@ -17,7 +18,7 @@ export interface PageCall {
 
 type Claim = { readonly claimId: string; readonly until: number };
 
-/** Gives the call if it is this page's to run. */
+/** Gives the call, and its question's circumstances, if it is this page's to run. */
 export function claimCall(thread: GuardedThread, call: PageCall) {
   const value: Claim = { claimId: call.claimId, until: Date.now() + CLAIM_MS };
   return change(thread, call, () => ({ value }));
@@ -39,7 +40,7 @@ async function change(
   { store, guard }: GuardedThread,
   { turnId, callId, claimId }: PageCall,
   bodyFor: (claim: Claim | undefined) => Body | undefined,
-): Promise<ToolCallContent | undefined> {
+): Promise<{ call: ToolCallContent; question: ChatMessage | undefined } | undefined> {
   const { userId, threadId } = store.ref;
   // Not the thread's own lock, which a slow tool of the server's may be holding.
   const lease = await guard.acquireAsync(userId, `threadkeep:claims:${threadId}`, createId());
@@ -57,6 +58,6 @@ async function change(
     const options = { local: true, original: body.input !== undefined };
     await store.write([await store.recordEntry(snapshot.epoch, name, body, options)]);
     store.post({ type: 'changed', records: [name] });
-    return call;
+    return { call, question: work.question };
   });
 }

@@ -8,7 +8,15 @@ const OUTCOME = ['conversationId', 'finishReason'];
 export const SAFE_IN_BODY = [...OUTCOME, 'input', 'output', 'updates', 'value'];
 
 /** In a message or an update. `contents` is masked part by part. */
-export const SAFE_IN_MESSAGE = [...OUTCOME, 'role', 'id', 'messageId', 'retract', 'contents'];
+export const SAFE_IN_MESSAGE = [
+  ...OUTCOME,
+  'role',
+  'id',
+  'messageId',
+  'retract',
+  'place',
+  'contents',
+];
 
 /** Within the objects that say how a turn ended. */
 export const SAFE_WITHIN = new Map([
