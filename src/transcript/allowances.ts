@@ -37,6 +37,11 @@ export const offering = (request: ApprovalRequestContent, allowance: string) => 
 export const allowanceOfferedBy = ({ id, pageTool }: ApprovalRequestContent) =>
   pageTool && id?.startsWith(ID_PREFIX) ? id.slice(ID_PREFIX.length) : undefined;
 
+export function withoutOffer(part: Content): Content {
+  const { id, ...bare } = part;
+  return part.type === 'approval-request' && allowanceOfferedBy(part) ? bare : part;
+}
+
 /**
  * The allowances that were given in some messages, oldest first. Some services use the same ids in
  * every turn, so an answer belongs to the latest request with its id.

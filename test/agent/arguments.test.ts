@@ -96,10 +96,20 @@ describe('A call whose arguments do not fit', () => {
     expect(seen).to.eql([['ran', 5]]);
   });
 
+  it('is checked by the page against a pattern, which the server does not run for it', async () => {
+    const coded = { properties: { amount: { type: 'string', pattern: '^\\d+$' } } };
+    const tool = { name: 'refund', parameters: coded, ...KINDS['runs unasked']() };
+    await (await onServer([], [tool])).send('Refund me');
+    (await world.model.next()).add(refund('bad', 'all')).end();
+    expect(resultsIn(await world.model.next())[0].result).to.include('pattern');
+    expect(seen).to.eql([]);
+  });
+
   it('is checked once more, against the tool that is about to run', async () => {
     const tool = { name: 'refund', parameters, ...KINDS['runs unasked']() };
     const store = { ref: { threadId: 'thread' } };
-    const { result } = await callTool(store, tool, refund('old', 0), new AbortController().signal);
+    const { signal } = new AbortController();
+    const { result } = await callTool(store, tool, refund('old', 0), {}, signal);
     expect(result).to.include('amount: 0 is less than 1.');
     expect(seen).to.eql([]);
   });

@@ -32,6 +32,32 @@ describe('A thread from a backend’s history', () => {
     expect(tab.state.turns.map(({ turn }) => turn.state)).to.eql([{ items: 2 }]);
   });
 
+  it('keeps the page’s state through any number of the backend’s later exchanges', async () => {
+    const messages = [question('Hi', 'q'), say('Hello', 'a')];
+    const tab = await open({ history: { list: never, load: () => ({ messages }) } });
+    await tab.conversation.setAgentState({ items: 1 });
+    for (const id of numbered(60)) messages.push(question(id, `q${id}`), say(id, `a${id}`));
+    await pull(tab);
+    await tab.reload();
+    expect([tab.shown.at(-1), tab.state.agentState]).to.eql(['assistant: m59', { items: 1 }]);
+  });
+
+  it('keeps a question’s context and options, which the backend does not give back', async () => {
+    const tab = await open({ context: { project: 1 } });
+    await tab.conversation.send('Hi', { options: { deep: true } });
+    (await world.backend.next()).say('Hello').end();
+    await until(() => tab.state.turns.at(-1).turn.output[0]?.metadata);
+    const [asked] = tab.state.turns[0].turn.input;
+    expect(asked).to.deep.include({ context: { project: 1 }, options: { deep: true } });
+  });
+
+  it('does not show a context that the backend has saved among the question’s words', async () => {
+    const saved = question('<page_context>\n{"project":1}\n</page_context>\n\nHi', 'q');
+    const tab = await open({ history: { list: never, load: () => ({ messages: [saved] }) } });
+    expect(tab.shown).to.eql(['user: Hi']);
+    expect(tab.state.turns[0].turn.input[0].context).to.eql({ project: 1 });
+  });
+
   it('is not asked for while it is new, or while the browser is offline', async () => {
     const tab = await open({}, {});
     await tab.conversation.appendMessages([say('Welcome')]);

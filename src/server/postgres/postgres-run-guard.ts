@@ -4,6 +4,7 @@ import type { Pool } from 'pg';
 import { CoordinatedGuard } from '../../guard/coordinated-guard.js';
 import type { Coordinator, LockOptions, Unlock } from '../../guard/coordinator.js';
 import { localCoordinator } from '../../guard/local-coordinator.js';
+import { backoff } from '../../model/backoff.js';
 import { LockSession } from './lock-session.js';
 
 /** Milliseconds between tries for a lock. Waiting in the database would hold up every other. */
@@ -76,10 +77,11 @@ class AdvisoryLocks implements Coordinator {
     const gateTaken = queues ? takeGate().catch(() => false) : false;
     try {
       unlockHere = await this.#here.lock(name, options);
-      for (let delay = POLL.first; unlockHere; delay = Math.min(2 * delay, POLL.longest)) {
+      for (let tries = 0; unlockHere; tries++) {
         held = await take();
         if (held || !wait) break;
         if (queues && !(await gateTaken)) hasGate ||= await takeGate();
+        const delay = backoff(tries, POLL);
         await pause(delay, undefined, { signal }).catch(() => signal?.throwIfAborted());
       }
       return held ? unlock : undefined;

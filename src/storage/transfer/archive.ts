@@ -3,6 +3,7 @@ import type { Content } from '../../model/content.js';
 import { ThreadkeepError } from '../../model/errors.js';
 import type { ChatMessage } from '../../model/message.js';
 import type { Turn } from '../../model/turn.js';
+import { withoutOffer } from '../../transcript/allowances.js';
 import { pack } from '../codec.js';
 import type { WholeThread } from '../repository/saving.js';
 import { PackedTurnSchema, parse, ThreadSchema } from '../schemas.js';
@@ -96,7 +97,8 @@ async function withFiles(packed: PackedMessage[], readFile: (file: number) => Pr
     const contents: Content[] = [];
     for (const part of message.contents) {
       if (part.type !== 'data') {
-        contents.push(part);
+        // Anybody may have written the archive, and only the visitor can allow a tool.
+        contents.push(withoutOffer(part));
         continue;
       }
       const { file, mediaType: type, ...rest } = part;
