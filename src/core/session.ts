@@ -17,6 +17,7 @@ export {
   type SettingName,
   type Settings,
 } from '../conversation/settings.js';
+export { findUnread } from '../conversation/threads/find-unread.js';
 export { listThreads, type ThreadListing } from '../conversation/threads/listing.js';
 export { UnreadThreads } from '../conversation/threads/unread.js';
 export { preloadTransfers } from '../storage/repository/transfers.js';

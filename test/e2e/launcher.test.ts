@@ -1,4 +1,7 @@
 import { expect } from 'chai';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { root } from '../../scripts/run.js';
 import { createThreadHandler, toNodeListener } from '../../src/entries/server.js';
 import { createId } from '../../src/model/ids.js';
 import { MemoryThreadRepository } from '../../src/storage/repository/memory-thread-repository.js';
@@ -155,8 +158,8 @@ describe('The launcher script', () => {
 
   it('finds an unread reply under the account that is signed in, and shows it to no other', async () => {
     let user = 'ann';
-    const root = createId();
-    const repository = new MemoryThreadRepository({ root: () => root });
+    const id = createId();
+    const repository = new MemoryThreadRepository({ root: () => id });
     const threads = createThreadHandler({ repository, identify: () => user });
     stage.site.routes['/threads'] = toNodeListener(threads);
     const first = await visit(bubble('remote="/threads"'));
@@ -175,6 +178,131 @@ describe('The launcher script', () => {
     await bob.click('.launcher');
     await bob.becomes('idle');
     expect(await bob.history()).to.eql([]);
+  });
+
+  const pushTo = (chat, threadId, text) =>
+    chat.run(
+      (chat, threadId, text) =>
+        chat.appendMessages([{ role: 'assistant', contents: [{ type: 'text', text }] }], {
+          threadId,
+        }),
+      threadId,
+      text,
+    );
+
+  it('leads to the unread reply from a press that comes before the kit', async () => {
+    const first = await visit(bubble());
+    await pushTo(first, 'elsewhere', 'Your refund');
+    await first.sees('[part=unread]');
+    await first.page.close();
+    let release;
+    const held = new Promise((resolve) => (release = resolve));
+    stage.site.routes['/dist/threadkeep.js'] = (_, response) =>
+      held.then(() => response.writeHead(302, { location: '/dist/threadkeep.js?held' }).end());
+    const chat = await visit();
+    await chat.click('[part=launcher]');
+    release();
+    delete stage.site.routes['/dist/threadkeep.js'];
+    await chat.sees('textarea');
+    await chat.shows('Your refund');
+  });
+
+  it('leads to the unread reply past the list of threads, and from far up the thread', async () => {
+    const chat = await visit(bubble('open'));
+    await chat.becomes('idle');
+    const threadId = await chat.run((chat) => chat.threadId);
+    await pushTo(chat, threadId, 'A line\n\n'.repeat(80));
+    await chat.shows('A line');
+    await chat.run(() => find('[part=scroller]').scrollTo({ top: 0, behavior: 'instant' }));
+    await chat.sees('[part~=jump]');
+    await chat.click('.threads-toggle');
+    await chat.sees('.sidebar.overlay');
+    await chat.click('.launcher');
+    await pushTo(chat, threadId, 'Your refund');
+    await chat.sees('.launcher [part=unread]');
+    await chat.click('.launcher');
+    await chat.focuses('Message');
+    await until(() =>
+      chat.run(() => {
+        const boxes = [findAll('[part~=answer]').at(-1), find('[part=scroller]')];
+        const [answer, scroller] = boxes.map((each) => each.getBoundingClientRect());
+        return textIn(boxes[0]).includes('Your refund') && answer.top < scroller.bottom;
+      }),
+    );
+  });
+
+  it('leads to an unread reply on another branch than this tab’s', async () => {
+    const chat = await visit(bubble('open'));
+    await chat.becomes('idle');
+    await chat.ask('Hi');
+    (await stage.model.next()).text('First').end();
+    await chat.shows('First');
+    await chat.becomes('idle');
+    await chat.run((chat) => chat.retry());
+    (await stage.model.next()).text('Other').end();
+    await chat.shows('Other');
+    await chat.becomes('idle');
+    await chat.click('[part~=step]');
+    await chat.shows('First');
+    await chat.click('.launcher');
+    const other = await visit();
+    await other.becomes('idle');
+    await other.shows('First');
+    await other.press('Next version');
+    await other.shows('Other');
+    await other.ask('More');
+    const reply = await stage.model.next();
+    await other.click('.launcher');
+    reply.text('Second').end();
+    await chat.page.bringToFront();
+    await chat.sees('.launcher [part=unread]');
+    expect((await chat.history()).join()).to.include('First');
+    await chat.click('.launcher');
+    await chat.shows('Second');
+  });
+
+  it('stays closed when Back brings a page, or a copy of one, on which it was open', async () => {
+    const watch = '<script>onpageshow = (event) => (window.isBack = event.persisted)</script>';
+    stage.site.routes['/next'] = bubble();
+    const chat = await visit(bubble('', watch));
+    const isOpen = () => chat.run((chat) => chat.open);
+    let copy;
+    // The browser drops a page that was left in the middle of a read, which is then loaded afresh.
+    await until(async () => {
+      await chat.click('[part=launcher]');
+      await chat.becomes('idle');
+      copy = await chat.run((chat) => chat.outerHTML);
+      await chat.page.goto(`${stage.site.origin}/next`);
+      await chat.becomes('idle');
+      await chat.click('.launcher');
+      await chat.sees('.closed .launcher');
+      await chat.page.goBack();
+      return chat.run(() => window.isBack);
+    });
+    expect(await isOpen()).to.equal(false);
+    // Turbo and htmx put back the markup that the page had.
+    await chat.run((chat, copy) => void (chat.outerHTML = copy), copy);
+    await chat.sees('.launcher');
+    expect(await isOpen()).to.equal(false);
+  });
+
+  it('says so in place of the list when the list’s file does not load', async () => {
+    const files = readdirSync(join(root, 'dist/chunks')).filter((file) =>
+      file.startsWith('threads-'),
+    );
+    const paths = files.map((file) => `/dist/chunks/${file}`);
+    for (const path of paths)
+      stage.site.routes[path] = (_, response) => response.writeHead(503).end();
+    const chat = await visit(bubble());
+    await chat.click('[part=launcher]');
+    await chat.focuses('Message');
+    expect(await chat.run(() => findAll('[aria-busy=true][part=launcher]').length)).to.equal(0);
+    await chat.click('.threads-toggle');
+    await chat.sees('.not-loaded [role=alert]');
+    await chat.audit();
+    for (const path of paths) delete stage.site.routes[path];
+    await chat.click('.not-loaded button.button');
+    await chat.sees('nav');
   });
 
   it('loads at once for a chat in the page, even one that is added later', async () => {

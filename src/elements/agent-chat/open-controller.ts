@@ -13,6 +13,9 @@ declare global {
   }
 }
 
+/** Marks markup whose `open` is what the chat once was, and not what the page's author wrote. */
+const REFLECTED = 'data-open-reflected';
+
 /** Opens and closes a bubble or drawer: remembers it for the tab, moves focus and tells the host. */
 export class OpenController implements ReactiveController {
   readonly #chat: ChatElement;
@@ -29,11 +32,17 @@ export class OpenController implements ReactiveController {
     this.#chat = chat;
     this.#focusInside = focusInside;
     this.#wasOpen = chat.open;
-    if (this.isFloating && !chat.open && this.#memory.read()) {
-      chat.open = true;
-      this.#takesFocus = false;
-    }
+    // On Back, Turbo and htmx put in a copy of the markup that the page had.
+    if (!chat.open || chat.hasAttribute(REFLECTED)) this.#followTab();
     chat.addController(this);
+  }
+
+  hostConnected(): void {
+    addEventListener('pageshow', this.#onPageShow);
+  }
+
+  hostDisconnected(): void {
+    removeEventListener('pageshow', this.#onPageShow);
   }
 
   get isFloating(): boolean {
@@ -61,6 +70,7 @@ export class OpenController implements ReactiveController {
     this.#wasOpen = open;
     if (!this.isFloating) return;
     this.#memory.write(open ? 'open' : null);
+    this.#chat.toggleAttribute(REFLECTED, open);
     if (!hasChanged) return;
     if (open) this.#takeFocus();
     else if (this.#hadFocus || this.#takesFocus) this.#returnFocus();
@@ -69,6 +79,18 @@ export class OpenController implements ReactiveController {
     this.#chat.dispatchEvent(
       new CustomEvent('threadkeep-toggle', { detail, bubbles: true, composed: true }),
     );
+  }
+
+  /** A page from the back/forward cache is as it was left, whatever the visitor has done since. */
+  readonly #onPageShow = ({ persisted }: PageTransitionEvent): void => {
+    if (persisted) this.#followTab();
+  };
+
+  #followTab(): void {
+    const isOpen = this.#memory.read() !== null;
+    if (!this.isFloating || isOpen === this.#chat.open) return;
+    this.#chat.open = isOpen;
+    this.#takesFocus = false;
   }
 
   get #memory(): TabMemory {

@@ -15,6 +15,7 @@ import { UnreadController } from '../thread-list/unread-controller.js';
 import type { ChatElement } from './chat-element.js';
 import { DialogController } from './dialog-controller.js';
 import { BUBBLE, CHEVRON_DOWN, SIDEBAR } from './icons.js';
+import { leadToUnread } from './lead-to-unread.js';
 import { OpenController } from './open-controller.js';
 import { outlastMorphs } from './outlast-morphs.js';
 import { INPUT_PARTS, MESSAGE_PARTS, THREAD_PARTS } from './parts.js';
@@ -274,9 +275,10 @@ export class ChatView {
   /** The launcher's mark leads to the thread that caused it. */
   readonly #onLaunch = (): void => {
     const chat = this.#chat;
-    const unreadIds = chat.open || chat.thread ? [] : this.#unreadIds;
-    if (unreadIds[0] && !unreadIds.includes(chat.threadId)) void chat.openThread(unreadIds[0]);
+    const unreadIds = chat.open ? [] : this.#unreadIds;
+    if (unreadIds.length > 0) this.#sidebar.dismiss();
     this.#opening.toggle();
+    if (chat.open && !chat.thread) void leadToUnread(chat, unreadIds);
   };
 
   readonly #onNew = (): void => {

@@ -1,11 +1,19 @@
-import { LitElement, type PropertyDeclarations } from 'lit';
+import { css, html, LitElement, nothing, type PropertyDeclarations } from 'lit';
 import type { MakeTitle } from '../../core.js';
 import { importOnFirstUse } from '../../model/on-first-use.js';
+import { CHAT_STRINGS } from '../localize/english/chat.js';
+import { LocalizeController } from '../localize/localize-controller.js';
 import { themeStyles } from '../shared/theme.styles.js';
 import { useModule } from '../shared/use-module.js';
 import type { ThreadListView, ThreadSelectDetail } from './view.js';
 
 const view = importOnFirstUse(() => import('./view.js'));
+
+const styles = css`
+  .not-loaded {
+    padding: 0 1em;
+  }
+`;
 
 /**
  * The threads of the nearest boundary's user and agent: new, switch, rename, pin, delete, search,
@@ -38,7 +46,7 @@ const view = importOnFirstUse(() => import('./view.js'));
  * @cssprop [--threadkeep-font-size=medium] - The size that all else scales with.
  */
 export class ThreadList extends LitElement {
-  static override styles = [themeStyles];
+  static override styles = [themeStyles, styles];
 
   static override properties: PropertyDeclarations = {
     makeTitle: { attribute: false },
@@ -47,6 +55,7 @@ export class ThreadList extends LitElement {
   /** Names a thread after its first answer, unless the visitor has. */
   makeTitle?: MakeTitle;
 
+  readonly #localize = new LocalizeController(this);
   #view: ThreadListView | undefined;
 
   protected override willUpdate(): void {
@@ -55,7 +64,16 @@ export class ThreadList extends LitElement {
   }
 
   protected override render(): unknown {
-    return this.#view?.render();
+    if (this.#view || !view.failedAt) return this.#view?.render() ?? nothing;
+    const { notLoaded, retry } = this.#localize.locale.words(CHAT_STRINGS);
+    const update = () => this.requestUpdate();
+    return html`<div class="threadkeep not-loaded" part="base">
+      <slot name="actions"></slot>
+      <p role="alert" part="report">${notLoaded}</p>
+      <button class="button" part="button" @click=${() => view().then(update, update)}>
+        ${retry}
+      </button>
+    </div>`;
   }
 }
 
