@@ -81,6 +81,7 @@ const launcher: UserConfig = {
 
 const BUILDS: Record<string, UserConfig> = {
   worker: classicScript('src/entries/worker-script.ts', 'threadkeep-worker.js'),
+  frame: classicScript('src/entries/frame-script.ts', 'threadkeep-frame-library.js'),
   launcher,
   loader: classicScript('src/entries/loader-script.ts', 'threadkeep-loader.js'),
 };

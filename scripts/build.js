@@ -7,7 +7,7 @@ rmSync(join(root, 'dist'), { recursive: true, force: true });
 await Promise.all([
   // `--bundles` skips the unbundled modules, and with them the type check.
   process.argv.includes('--bundles') || mustRun('npx tsc'),
-  ...['page', 'worker', 'loader', 'launcher'].map((mode) =>
+  ...['page', 'worker', 'frame', 'loader', 'launcher'].map((mode) =>
     build({ root, mode, logLevel: 'warn' }),
   ),
 ]);

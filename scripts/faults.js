@@ -1,6 +1,8 @@
 // Breaks a real Chromium at random moments of a chat, and checks that nothing is lost or doubled.
 //   --count N    how many faults (300)
 //   --seed N     repeats the choices of an earlier run, though not the browser's timing
+//   --way NAME   `tag` or `frame`, on a site that serves no script of its own
+//   --built      uses `dist` as it is
 //   --long       instead, one reply that lasts six minutes
 import assert from 'node:assert/strict';
 import { mkdtemp, rm } from 'node:fs/promises';
@@ -11,10 +13,11 @@ import { parseArgs } from 'node:util';
 import { register } from 'tsx/esm/api';
 import { mustRun } from './run.js';
 
-await mustRun('node scripts/build.js --bundles');
 register();
 const { Chat } = await import('../test/e2e/support/chat.ts');
 const { kill, stopWorkers } = await import('../test/e2e/support/faults.ts');
+const { startHosted } = await import('../test/e2e/support/hosted.ts');
+const { endSharedWorkers } = await import('../test/e2e/support/shared-workers.ts');
 const { chatPage, startSite } = await import('../test/e2e/support/site.ts');
 const { launch } = await import('../test/e2e/support/stage.ts');
 const { until } = await import('../test/support/builders.ts');
@@ -28,14 +31,20 @@ const { values: options } = parseArgs({
   options: {
     count: { type: 'string', default: '300' },
     seed: { type: 'string', default: String(Date.now() % 1e6) },
+    way: { type: 'string' },
+    built: { type: 'boolean' },
     long: { type: 'boolean' },
   },
 });
 
+if (!options.built) await mustRun('node scripts/build.js --bundles');
+
 let state = Number(options.seed);
 const random = () => (state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32;
 
-const site = await startSite({ '/': chatPage() });
+assert.ok([undefined, 'tag', 'frame'].includes(options.way), '--way is `tag` or `frame`');
+const hosted = options.way && (await startHosted(options.way));
+const site = hosted ?? (await startSite({ '/': chatPage() }));
 const userDataDir = await mkdtemp(join(tmpdir(), 'threadkeep-'));
 const uncaught = [];
 const outcomes = {};
@@ -45,19 +54,19 @@ async function start() {
   browser = await launch({ userDataDir });
   const [page] = await browser.pages();
   page.on('pageerror', (error) => uncaught.push(error.message));
-  chat = await new Chat(page).goto(site.origin);
+  chat = await new Chat(page).goto(hosted ? `${hosted.shop.origin}/shoes` : site.origin);
 }
 
 const FAULTS = {
   reload: () => chat.reload(),
-  'worker stop': () => stopWorkers(chat),
+  'worker stop': () => (options.way === 'tag' ? endSharedWorkers(browser) : stopWorkers(chat)),
   'browser kill': () => kill(browser).then(start),
 };
 
 const wordsOf = (question) => Array.from({ length: WORDS }, (_, index) => `${question}w${index}; `);
 
 /** Answers each request word by word, whatever becomes of the browser. */
-site.routes['/v1/chat/completions'] = async (request, response) => {
+async function answer(request, response) {
   const reply = await site.model.handle(request, response).catch(() => undefined);
   if (!reply || options.long) return;
   for (const word of wordsOf(reply.body.messages.at(-1).content.slice(0, -1))) {
@@ -65,7 +74,9 @@ site.routes['/v1/chat/completions'] = async (request, response) => {
     await sleep(WORD_MS);
   }
   reply.end();
-};
+}
+if (hosted) hosted.answer = answer;
+else site.routes['/v1/chat/completions'] = answer;
 
 const turns = () =>
   chat.run(async (boundary) => {
@@ -87,7 +98,9 @@ async function round(name, fault, delay) {
   // A send may still be under way in a page that lived, or in the worker of one that did not.
   const isSettled = async () => {
     if (fault === 'worker stop' && (await chat.draft())) return false;
-    const isLocked = await chat.run(async () => (await navigator.locks.query()).held.length > 0);
+    const { held } = await chat.run(() => navigator.locks.query());
+    // A shared worker holds one for as long as it lives.
+    const isLocked = held.some(({ name }) => !name.startsWith('threadkeep:worker '));
     return !isLocked && ['idle', 'error'].includes(await chat.attribute('status'));
   };
   let after;

@@ -1,3 +1,4 @@
+export type { FrameOptions } from '../frame/messages.js';
 export { ThreadRunGuard } from '../guard/thread-run-guard.js';
 export { ThreadkeepError } from '../model/errors.js';
 export type { IChatThreadRepository, RepositoryOptions } from '../model/repository.js';
@@ -6,6 +7,7 @@ export { FileSessionIndexCoordinator } from '../server/files/coordinator.js';
 export type { FileRepositoryOptions } from '../server/files/file-repository.js';
 export { createFormHandler, type FormHandler } from '../server/form/form-handler.js';
 export type { FormAgent, FormHandlerOptions, FormPageParts } from '../server/form/options.js';
+export { framePage, type FramePage } from '../server/frame/frame-page.js';
 export type { Handler, HandlerOptions } from '../server/http.js';
 export type { Identify } from '../server/identity.js';
 export type { RunLimits } from '../server/limits/limits.js';

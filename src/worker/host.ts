@@ -1,6 +1,5 @@
 import { Engine, type Extensions } from '../agent/engine.js';
 import { carryOut } from '../agent/locked-commands.js';
-import { untilAborted } from '../model/abort.js';
 import { toErrorInfo } from '../model/errors.js';
 import { plainCodec } from '../storage/codec.js';
 import { createCodec } from '../storage/policy/policy-codec.js';
@@ -8,14 +7,8 @@ import { fromPortable } from '../storage/policy/portable.js';
 import { databaseSite } from '../storage/site.js';
 import { guardOf } from '../storage/site-guard.js';
 import { ThreadStore } from '../storage/thread-store.js';
+import { onMessage } from './lifetime.js';
 import { MESSAGE_VERSION, type Task, type WorkerReply, type WorkerRequest } from './messages.js';
-
-/** A browser kills a worker that spends five minutes on one event, so each ping covers less. */
-const EXTENSION_MS = 240_000;
-
-interface ExtendableMessageEvent extends MessageEvent<Partial<WorkerRequest> | null> {
-  waitUntil(promise: Promise<unknown>): void;
-}
 
 /**
  * Makes this service worker run replies for Threadkeep's pages. Call it at the top of the script.
@@ -34,20 +27,17 @@ export function startWorker(extensions: Extensions = {}): void {
     return carryOut(thread, work);
   }
 
-  async function answer({ data, ports }: ExtendableMessageEvent): Promise<void> {
-    let reply: WorkerReply = { threadkeep: MESSAGE_VERSION };
+  async function answer({ threadkeep, task }: Partial<WorkerRequest>): Promise<WorkerReply> {
+    const reply = { threadkeep: MESSAGE_VERSION };
+    if (threadkeep !== MESSAGE_VERSION || !task) return reply;
     try {
-      const task = data?.threadkeep === MESSAGE_VERSION && data.task;
-      if (task) reply = { ...reply, isDone: await perform(task) };
+      return { ...reply, isDone: await perform(task) };
     } catch (error) {
-      reply = { ...reply, error: toErrorInfo(error) };
+      return { ...reply, error: toErrorInfo(error) };
     }
-    ports[0]?.postMessage(reply);
-    await untilAborted(engine.idle(), AbortSignal.timeout(EXTENSION_MS));
   }
 
-  addEventListener('message', (message) => {
-    const event = message as ExtendableMessageEvent;
-    if (event.data?.threadkeep !== undefined) event.waitUntil(answer(event));
-  });
+  onMessage<Partial<WorkerRequest>>(engine, (request) =>
+    request.threadkeep === undefined ? undefined : answer(request),
+  );
 }

@@ -92,8 +92,12 @@ describe('the chat on any site', () => {
     after(() => cdn.close());
     const script = () => SCRIPT.replace('/dist', `${cdn.origin}/dist`);
 
-    it('runs in the page, and keeps a partial reply through a reload', async () => {
-      const chat = await stage.open(withScript(script()));
+    it('runs in a shared worker', async () => {
+      await expectSurvival(await stage.open(withScript(script())));
+    });
+
+    it('runs in the page with no worker, and keeps a partial reply through a reload', async () => {
+      const chat = await stage.open(withScript(script(), 'worker="off"'));
       await begin(chat);
       await journaled(chat);
       await expectInterrupted(await chat.reload());

@@ -1,20 +1,22 @@
 import type { LockedCommand, Opening, TurnPlan } from '../../agent/commands.js';
 import { absolute } from '../../conversation/page.js';
 import type { Workspace } from '../../conversation/workspace.js';
+import type { FrameClient } from '../../frame/frame-client.js';
 import { hasCode, ThreadkeepError, toErrorInfo } from '../../model/errors.js';
 import { importOnFirstUse } from '../../model/on-first-use.js';
 import { later, SPARE_PARTS_MS } from '../../model/timers.js';
 import { abilitiesOf } from '../../protocols/abilities.js';
 import type { Notice } from '../../storage/notices.js';
 import { WorkerLink } from '../../worker/link.js';
-import { defaultWorkerUrl } from '../../worker/location.js';
 import type { EngineCall, Task, ThreadTask, WorkerReply } from '../../worker/messages.js';
 import { executeLocally, loadInPage } from '../local.js';
 import type { Mode, Owner, OwnerCommand, OwnerNotice, Review } from '../owner.js';
 import { agentSettingsOf, headersOf } from './agent-settings.js';
 import { askToReach, isMoreLocal } from './local-network.js';
+import { workerPlaceOf } from './worker-place.js';
 
 const loadEngine = importOnFirstUse(() => import('./page-engine.js'));
+const loadFrame = importOnFirstUse(() => import('../../frame/frame-client.js'));
 
 /** The browser keeps the threads. Replies run in the worker where they can, and else in the page. */
 export async function browserOwner(workspace: Workspace): Promise<Owner> {
@@ -37,6 +39,9 @@ class BrowserRuns {
   /** The requests for fresh headers that have been answered. A run repeats each until it is. */
   readonly #supplied = new Set<string>();
   #worker: WorkerLink | undefined;
+  /** With a frame the engine runs in the page, and only its requests run in the frame's worker. */
+  #frame: FrameClient | undefined;
+  #frameFault: string | undefined;
 
   constructor(workspace: Workspace) {
     this.#workspace = workspace;
@@ -46,16 +51,36 @@ class BrowserRuns {
 
   async findWorker(): Promise<void> {
     const { site, storage, opened } = this.#workspace;
-    if (site.database === undefined || storage.staysInPage || opened.worker === 'off') return;
-    const url = opened.worker ? absolute(opened.worker) : defaultWorkerUrl();
-    const worker = url.origin === location.origin ? WorkerLink.to(url.href) : undefined;
-    if (await worker?.send()) this.#worker = worker;
+    if (opened.worker === 'off' || !globalThis.location) return;
+    const { kind, url } = workerPlaceOf(opened.worker);
+    if (kind === 'frame') return this.#findFrame(url);
+    if (site.database === undefined || storage.staysInPage || kind === 'foreign') return;
+    const worker = WorkerLink.to(url.href, kind);
+    if (await worker.send()) this.#worker = worker;
+  }
+
+  async #findFrame(url: URL): Promise<void> {
+    const { userId, storage, site } = this.#workspace;
+    const mayStore = site.database !== undefined && !storage.portable && !storage.staysInPage;
+    try {
+      const [{ FrameClient }] = await Promise.all([loadFrame(), loadEngine()]);
+      this.#frame = await FrameClient.open(url, { userId, mayStore });
+      if (!this.#frame.hasWorker) this.#frameFault = 'This browser allows it no service worker.';
+    } catch (error) {
+      this.#frameFault = toErrorInfo(error).detail ?? 'Its code could not load.';
+    }
+  }
+
+  /** Whether the host's own code answers requests, which cannot leave the page. */
+  get #hasOwnClient(): boolean {
+    const { client, protocols = {}, protocol = '' } = this.#workspace.settings;
+    return Boolean(client) || Object.hasOwn(protocols, protocol);
   }
 
   modeOf(threadId: string): Mode {
     if (this.#workspace.isInMemory(threadId)) return 'memory';
-    const { client, protocols = {}, protocol = '' } = this.#workspace.settings;
-    return this.#worker && !client && !Object.hasOwn(protocols, protocol) ? 'worker' : 'page';
+    const isFramed = this.#frame?.hasWorker && this.#workspace.site.database !== undefined;
+    return (this.#worker ?? isFramed) && !this.#hasOwnClient ? 'worker' : 'page';
   }
 
   /**
@@ -69,8 +94,8 @@ class BrowserRuns {
     const locking = Promise.allSettled([loadInPage()]);
     await Promise.allSettled([
       // With no endpoint, it is the host that writes the replies.
-      (isInPage || !endpoint || tools?.length) && locking,
-      isInPage && loadEngine().then(({ explainMode }) => explainMode(workspace)),
+      (isInPage || this.#frame || !endpoint || tools?.length) && locking,
+      isInPage && loadEngine().then(({ explainMode }) => explainMode(workspace, this.#frameFault)),
       beforeSend && loadEngine(),
     ]);
   }
@@ -107,6 +132,7 @@ class BrowserRuns {
     // A ping keeps the worker alive for its runs.
     if (notice.type === 'heartbeat') void this.#worker?.send();
     if (!('agentId' in notice) || notice.agentId !== workspace.agentId) return;
+    if (notice.type === 'ended') this.#frame?.drop({ threadId, turnId: notice.turn.id });
     if (notice.type === 'need-headers') this.#supplyHeaders(threadId, notice.askId).catch(report);
     if (notice.type === 'need-verdict') {
       const store = workspace.storeOf(threadId);
@@ -149,7 +175,8 @@ class BrowserRuns {
     const reply = await this.#toWorker(threadId, { call, plan });
     if (reply) return reply.isDone === true;
     const { engine } = await loadEngine();
-    const { client, protocols } = workspace.settings;
+    const { client: own, protocols } = workspace.settings;
+    const client = this.#hasOwnClient ? own : this.#frame;
     return engine[call](plan, { ...workspace.threadOf(threadId), client, protocols });
   }
 
@@ -176,7 +203,8 @@ class BrowserRuns {
   }
 
   async #post(task: Task): Promise<WorkerReply | undefined> {
-    const reply = await this.#worker?.send(task);
+    if (!this.#worker) return undefined;
+    const reply = await this.#worker.send(task);
     if (reply) return reply;
     this.#worker = undefined;
     // It may be back in time for the next command.

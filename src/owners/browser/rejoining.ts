@@ -6,6 +6,7 @@ import { isCutShort } from '../../model/turn.js';
 import { abilitiesOf } from '../../protocols/abilities.js';
 import { asks } from '../../transcript/refused-files.js';
 import type { Owner } from '../owner.js';
+import { isFrame } from './worker-place.js';
 
 /** Where the agent's replies outlive their requests, reads on from one that this browser has lost. */
 export function rejoining(inner: Owner, workspace: Workspace): Owner {
@@ -38,7 +39,7 @@ export function rejoining(inner: Owner, workspace: Workspace): Owner {
   return {
     ...inner,
     execute: (command, signal) =>
-      command.type === 'recover' && rejoins()
+      command.type === 'recover' && (rejoins() || isFrame(workspace.opened.worker))
         ? recover(command.threadId)
         : inner.execute(command, signal),
     async pull(threadId, { before, anchor, isNamed }) {

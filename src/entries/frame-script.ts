@@ -1,0 +1,1 @@
+export { startFrame } from '../frame/frame.js';
