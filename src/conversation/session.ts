@@ -10,14 +10,16 @@ import { moveToMemory } from '../storage/move-to-memory.js';
 import { loadOperations, SiteRepository } from '../storage/repository/site-repository.js';
 import { withAdditions, type Addition } from './additions.js';
 import { OpenConversation } from './conversation.js';
-import type { ThreadChoice } from './current-thread.js';
+import { CurrentThread, type ThreadChoice } from './current-thread.js';
 import { announceEnd, type Emit, type EventDetails } from './events.js';
 import { checkedMessages } from './host-input.js';
 import { HostWriter } from './host-writer.js';
 import { policiesIn } from './open-storage.js';
 import type { LinkNotice, OwnerLink } from './owner-link.js';
 import { isHidden, onPage } from './page.js';
+import { settingsCheck } from './renewals.js';
 import { namedThreadId, withUser, type Settings } from './settings.js';
+import { ThreadName } from './thread-name.js';
 import { UserLink } from './user-link.js';
 
 /** The element or program that a session works for. */
@@ -25,7 +27,7 @@ export interface SessionHost {
   /** Read afresh whenever they are needed. Call `update` once they may have changed. */
   settings(this: void): Settings;
   readonly emit: Emit;
-  /** Called when the thread that `threadId` names has to change. Without it, that is refused. */
+  /** Called when the chat leaves the thread that `threadId` names, for a host that can change it. */
   setThreadId?(threadId: string): void;
   /** While true, the agent's replies are followed, but no thread is opened until a call needs one. */
   isDormant?(): boolean;
@@ -48,6 +50,8 @@ export class Session {
   readonly #events = new Listeners<{ name: keyof EventDetails; detail: unknown }>();
   /** Keeps in order what is added to each thread that is not in view. */
   readonly #deliveries = new Map<string, Queue>();
+  readonly #name = new ThreadName();
+  readonly #checkSettings = settingsCheck();
   #additions: readonly Addition[] = [];
   #choice: ThreadChoice = {};
   #newChat: ThreadChoice | undefined;
@@ -61,7 +65,8 @@ export class Session {
     this.#host = host;
     this.#user = new UserLink(this.#asHost, {
       onReopen: () => {
-        const threadId = namedThreadId(host.settings());
+        this.#name.follow(namedThreadId(host.settings()));
+        const threadId = this.#name.reopen();
         // A sign of sync that went away for a moment would lose the focus.
         this.#syncState &&= { status: 'syncing', refused: [] };
         this.#show({ threadId, isFixed: threadId !== undefined });
@@ -83,7 +88,13 @@ export class Session {
 
   /** Empty until the agent's current thread is known. */
   get threadId(): string {
-    return namedThreadId(this.#host.settings()) ?? this.#conversation?.threadId ?? '';
+    const named = namedThreadId(this.#host.settings());
+    return named !== undefined && named !== this.#name.followed ? named : this.#inViewId;
+  }
+
+  /** @internal The `threadId` of the settings, as of the last `update`. */
+  get followedId(): string | undefined {
+    return this.#name.followed;
   }
 
   /** The host's settings, with all that `use` has added. */
@@ -158,11 +169,11 @@ export class Session {
   update(): void {
     this.#user.follow();
     const settings = this.#host.settings();
-    const threadId = namedThreadId(settings);
+    this.#checkSettings(settings);
+    const named = namedThreadId(settings);
+    if (this.#name.follow(named)) this.#showNamed(named);
     const isDue = this.#user.opening && !this.#conversation && !this.#host.isDormant?.();
-    if (threadId !== (this.#choice.isFixed ? this.#choice.threadId : undefined))
-      this.#show({ threadId, isFixed: threadId !== undefined });
-    else if (isDue) this.#show(this.#choice);
+    if (isDue) this.#show(this.#choice);
     // Signing out must work offline too. If this fails, the call that needs it tries again.
     if (settings.userId) loadOperations().catch(ignore);
   }
@@ -192,9 +203,9 @@ export class Session {
     checkId(threadId);
     this.update();
     if (threadId !== this.threadId) {
-      if (!this.#choice.isFixed) this.#show({ threadId }, true);
-      else if (!this.#host.setThreadId)
-        throw new ThreadkeepError('invalid', 'The options name the thread, so change `threadId`.');
+      if (this.#host.settings().thread)
+        throw new ThreadkeepError('invalid', '`thread` holds one thread, so change `thread`.');
+      this.#show({ threadId }, true);
       this.#announceThread(threadId);
     }
     const conversation = this.require();
@@ -252,6 +263,7 @@ export class Session {
   }
 
   #emit<Name extends keyof EventDetails>(name: Name, detail: EventDetails[Name]): boolean {
+    if (name === 'send') this.#name.noteSend(detail as EventDetails['send']);
     this.#events.tell({ name, detail });
     return this.#host.emit(name, detail);
   }
@@ -264,6 +276,24 @@ export class Session {
       settings: () => this.settings,
       repository: () => this.repository,
     };
+  }
+
+  get #inViewId(): string {
+    return this.#conversation?.threadId || (this.#choice.threadId ?? '');
+  }
+
+  /** A name that catches up with the chat, or that is taken away, leaves the thread open as it is. */
+  #showNamed(named: string | undefined): void {
+    const threadId = this.#inViewId;
+    if (named !== undefined && named !== threadId)
+      return this.#show({ threadId: named, isFixed: true });
+    if (named === undefined && threadId) {
+      this.#choice = { threadId };
+      // A reload of a page that names no thread has to come back to this one too.
+      const remember = ({ workspace }: OwnerLink) => new CurrentThread(workspace).set(threadId);
+      this.#user.opening?.then(remember).catch(ignore);
+    }
+    this.#stateListeners.tell();
   }
 
   #show(given: ThreadChoice, isNeeded = !this.#host.isDormant?.()): void {
@@ -279,13 +309,17 @@ export class Session {
       ? [
           conversation.subscribe(this.#stateListeners.tell, 'state'),
           conversation.subscribe(this.#draftListeners.tell, 'draft'),
+          conversation.subscribe(() => {
+            if (this.#name.isDue(conversation)) this.#announceThread(conversation.threadId);
+          }, 'state'),
         ]
       : [];
     this.#stateListeners.tell();
   }
 
   #announceThread(threadId: string): void {
-    if (this.#choice.isFixed) this.#host.setThreadId?.(threadId);
+    this.#name.tell(threadId);
+    if (this.#name.followed !== undefined) this.#host.setThreadId?.(threadId);
     this.#emit('thread-change', { threadId });
   }
 

@@ -22,3 +22,4 @@ export { listThreads, type ThreadListing } from '../conversation/threads/listing
 export { UnreadThreads } from '../conversation/threads/unread.js';
 export { preloadTransfers } from '../storage/repository/transfers.js';
 export { findWords } from '../storage/search/matching.js';
+export { renewalCheck } from '../conversation/renewals.js';

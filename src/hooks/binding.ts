@@ -1,14 +1,9 @@
 import { sessionFor, type ConversationOptions } from '../conversation/create-conversation.js';
 import { handleOf, type Chat } from '../conversation/handle.js';
 import type { Session } from '../conversation/session.js';
-import { ROWS, type Key } from '../conversation/settings.js';
+import { keyOf, type Key } from '../conversation/settings.js';
 import type { Conversation, ConversationDraft } from '../conversation/types.js';
-import { placeOf, snapshotOf, type Snapshot } from './snapshot.js';
-
-/** The options that are told apart by identity, since nothing else says what such an object does. */
-export const KEPT_OBJECTS = ROWS.filter(
-  ([, { attribute, onChange, compareBy }]) => onChange && !attribute && !compareBy,
-).map(([name]) => name);
+import { snapshotOf, type Snapshot } from './snapshot.js';
 
 /**
  * A conversation as a framework wants it: snapshots, and commands that never change. Making one
@@ -43,9 +38,10 @@ export class Binding {
   }
 
   #takeSnapshot(): void {
-    const { conversation } = this.session;
-    if (conversation !== this.#conversation) this.#place = placeOf(this.#current());
+    const { conversation, followedId } = this.session;
+    if (conversation !== this.#conversation) this.#place = keyOf(this.#current(), 'reopen');
     this.#conversation = conversation;
-    this.#snapshot = conversation && snapshotOf(conversation, this.#place, this.#snapshot);
+    this.#snapshot =
+      conversation && snapshotOf(conversation, { place: this.#place, followedId }, this.#snapshot);
   }
 }

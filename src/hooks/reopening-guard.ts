@@ -1,7 +1,7 @@
 import type { ConversationOptions } from '../conversation/create-conversation.js';
+import { KEEP_IT, KEPT_OBJECTS } from '../conversation/renewals.js';
 import { withUser } from '../conversation/settings.js';
 import { ThreadkeepError } from '../model/errors.js';
-import { KEPT_OBJECTS } from './binding.js';
 
 /** A change that is meant is followed by a render with the same object, so it counts as one. */
 const MAX_CHANGES_IN_A_ROW = 20;
@@ -18,7 +18,6 @@ export function reopeningGuard(): (options: ConversationOptions) => void {
     before = options;
     changes = changed && withUser(options) ? changes + 1 : 0;
     if (changes < MAX_CHANGES_IN_A_ROW) return;
-    const remedy = 'Create it outside the component, or memoize it.';
-    throw new ThreadkeepError('invalid', `\`${changed}\` is new at every render. ${remedy}`);
+    throw new ThreadkeepError('invalid', `\`${changed}\` is new at every render. ${KEEP_IT}`);
   };
 }

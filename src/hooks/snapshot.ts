@@ -13,6 +13,8 @@ import type { Content } from '../model/content.js';
 export interface Snapshot {
   /** Of the options that opened the conversation. */
   readonly place: Key;
+  /** The `threadId` option that the session had last acted on. */
+  readonly followedId: string | undefined;
   readonly threadId: string;
   readonly state: ConversationState;
   readonly text: string;
@@ -21,19 +23,13 @@ export interface Snapshot {
 
 const NO_FILES = [] as const;
 
-/** Differs between options that open different conversations. */
-export const placeOf = (options: Settings): Key => [
-  namedThreadId(options),
-  ...keyOf(options, 'reopen'),
-];
-
 /** Gives `before` again if nothing that a component shows has changed. */
 export function snapshotOf(
   { threadId, state, draft }: Conversation,
-  place: Key,
+  opened: Pick<Snapshot, 'place' | 'followedId'>,
   before?: Snapshot,
 ) {
-  const snapshot: Snapshot = { place, threadId, state, text: draft.text, files: draft.files };
+  const snapshot: Snapshot = { ...opened, threadId, state, text: draft.text, files: draft.files };
   return before && isSameKey(Object.values(snapshot), Object.values(before)) ? before : snapshot;
 }
 
@@ -42,8 +38,15 @@ export function snapshotOf(
  * user's messages must not be drawn under the next one's name.
  */
 export function shownFor(options: Settings, latest: Snapshot | undefined): Snapshot {
-  const place = placeOf(options);
-  if (latest && isSameKey(place, latest.place)) return latest;
-  const threadId = namedThreadId(options) ?? '';
-  return { place, threadId, state: RESTORING, text: '', files: NO_FILES };
+  const [place, followedId] = [keyOf(options, 'reopen'), namedThreadId(options)];
+  const staysInView = [undefined, latest?.followedId, latest?.threadId].includes(followedId);
+  if (latest && staysInView && isSameKey(place, latest.place)) return latest;
+  return {
+    place,
+    followedId,
+    threadId: followedId ?? '',
+    state: RESTORING,
+    text: '',
+    files: NO_FILES,
+  };
 }

@@ -13,9 +13,10 @@ import {
 } from 'vue';
 import type { ConversationOptions } from '../conversation/create-conversation.js';
 import type { Chat } from '../conversation/handle.js';
+import { KEPT_OBJECTS } from '../conversation/renewals.js';
 import { keyOf, namedThreadId } from '../conversation/settings.js';
 import type { ConversationDraft } from '../conversation/types.js';
-import { Binding, KEPT_OBJECTS } from './binding.js';
+import { Binding } from './binding.js';
 import { shownFor, type Snapshot } from './snapshot.js';
 
 /** What `useConversation` gives in Vue, where the draft's `text` can be assigned, as by `v-model`. */

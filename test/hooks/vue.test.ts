@@ -197,13 +197,45 @@ describe('useConversation in Vue', () => {
       expect(await titles(chat, options)).to.eql(['One']);
     });
 
-    it('refuses to leave a thread that the options name, or to open one with no id', async () => {
-      const named = await open(echoOptions({ threadId: 'trip' }));
-      const free = await open(echoOptions());
-      const calls = [named.newThread(), named.openThread('other'), free.openThread('')];
-      for (const error of await Promise.all([...calls, free.openThread()].map(rejection)))
+    it('refuses to open a thread with no id', async () => {
+      const chat = await open(echoOptions());
+      for (const error of await Promise.all(
+        [chat.openThread(''), chat.openThread()].map(rejection),
+      ))
         expect(error.code).to.equal('invalid');
-      expect(named.threadId).to.equal('trip');
+    });
+
+    it('keeps `threadId` and a router in step, and never opens the thread in view again', async () => {
+      const [threadId, told] = [ref(), []];
+      let restores = 0;
+      const options = echoOptions({
+        onRestore: () => restores++,
+        onThreadChange: (detail) => told.push((threadId.value = detail.threadId)),
+      });
+      const chat = await open(() => ({ ...options, threadId: threadId.value }));
+      await ask(chat, 'One');
+      const first = chat.threadId;
+      await chat.newThread();
+      await ask(chat, 'Two');
+      expect([told, restores]).to.eql([[first, chat.threadId], 2]);
+      threadId.value = first;
+      expect(shown(chat)).to.eql([]);
+      await until(() => shown(chat)[0] === 'One');
+      threadId.value = undefined;
+      expect(shown(chat)[0]).to.equal('One');
+      await ask(chat, 'Three');
+      expect([chat.threadId, told.length, restores]).to.eql([first, 3, 3]);
+    });
+
+    it('leaves a thread that the options name, until they name another', async () => {
+      const [options, threadId] = [echoOptions(), ref('trip')];
+      const chat = await open(() => ({ ...options, threadId: threadId.value }));
+      await chat.openThread('other');
+      await ask(chat, 'One');
+      expect(chat.threadId).to.equal('other');
+      threadId.value = 'third';
+      await until(() => chat.state.status === 'idle');
+      expect([chat.threadId, shown(chat)]).to.eql(['third', []]);
     });
   });
 });

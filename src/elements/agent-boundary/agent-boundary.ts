@@ -43,7 +43,7 @@ export interface AgentBoundary extends Omit<Settings, 'threadId' | 'repository'>
  * @fires {ThreadkeepEvent<'data'>} threadkeep-data - The reply has brought a transient data part, which is not stored.
  * @fires {ThreadkeepEvent<'feedback'>} threadkeep-feedback - The visitor has rated an answer.
  * @fires {ThreadkeepEvent<'message'>} threadkeep-message - `appendMessages` has added to one of the agent's threads, in this tab or another.
- * @fires {ThreadkeepEvent<'thread-change'>} threadkeep-thread-change - `openThread` or `newThread` has switched threads, or `history.create` has named this one.
+ * @fires {ThreadkeepEvent<'thread-change'>} threadkeep-thread-change - The chat has switched threads by itself, the first message has been sent in one that it chose, or `history.create` has named this one.
  */
 export class AgentBoundary extends SessionElement {
   static override styles = [styles];
@@ -82,7 +82,7 @@ export class AgentBoundary extends SessionElement {
     this.session.subscribe(() => this.#reflect(), 'state');
   }
 
-  /** Which thread. Without it: the agent's current thread, or a new one, once restored. */
+  /** The thread in view. Setting it opens that thread, and clearing it leaves the chat where it is. At first: the agent's current thread, or a new one. */
   set threadId(threadId: string | null | undefined) {
     this.#threadId = threadId || undefined;
     this.requestUpdate();
