@@ -15,7 +15,7 @@ const LAYERS = [
   ['conversation', 'owners', 'upload'],
   ['core'],
   ['elements', 'hooks'],
-  ['server', 'mcp', 'launcher'],
+  ['server', 'mcp', 'launcher', 'testing'],
   ['entries'],
 ];
 
@@ -69,7 +69,7 @@ const oneWayImports = LAYERS.flatMap((row, index) =>
 );
 
 export default defineConfig(
-  { ignores: ['**/dist', '**/.angular', '**/fixtures'] },
+  { ignores: ['**/dist', '**/.{angular,next,nuxt,output}', '**/next-env.d.ts', '**/fixtures'] },
   js.configs.recommended,
   { languageOptions: { globals: { ...globals.browser, ...globals.node, ...globals.mocha } } },
   {

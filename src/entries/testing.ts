@@ -1,0 +1,6 @@
+export {
+  scriptedClient,
+  type ScriptedClient,
+  type ScriptedReply,
+  type ScriptedStep,
+} from '../testing/scripted-client.js';
