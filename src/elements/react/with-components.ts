@@ -1,5 +1,6 @@
 import {
   createElement,
+  useEffect,
   useMemo,
   useState,
   type ComponentProps,
@@ -7,6 +8,7 @@ import {
   type ElementType,
   type ReactNode,
 } from 'react';
+import { renewalCheck } from '../../core.js';
 import { entryFor, type Renderers } from '../message-list/renderers.js';
 import {
   placingRenderers,
@@ -39,6 +41,14 @@ function draw(components: Components, { entry, props }: Placement): ReactNode {
   return view && createElement(view, props);
 }
 
+/** Each view in some tables, by its path from the prop. */
+function viewsIn(prop: string, { tools, blocks, code }: ComponentTables<unknown> = {}) {
+  const views = Object.entries({ tools, blocks, code }).flatMap(([kind, table = {}]) =>
+    Object.entries(table).map(([name, view]) => [`${prop}.${kind}.${name}`, view] as const),
+  );
+  return Object.fromEntries(views);
+}
+
 /**
  * Adds the `components` prop. Each component is an ordinary child of the element, slotted into its
  * block's place, so it needs neither a root of its own nor a portal.
@@ -49,6 +59,8 @@ export function withComponents<Props extends { renderers?: Renderers; children?:
   return function WithComponents({ components = {}, renderers: own, children, ...props }) {
     const [slots, setSlots] = useState<Readonly<Record<string, Placement>>>({});
     const { tools = {}, blocks = {}, code = {}, ownControls } = components;
+    const [check] = useState(() => renewalCheck('draws its blocks again, without their state'));
+    useEffect(() => check({ ...viewsIn('components', components), ...viewsIn('renderers', own) }));
     // An object written inline is new at each render. Only a change of names concerns the element.
     const names = JSON.stringify([[tools, blocks, code].map(Object.keys), ownControls]);
     const renderers = useMemo(() => {

@@ -1,4 +1,3 @@
-import { LitElement } from 'lit';
 import {
   Session,
   type ChatMessage,
@@ -6,10 +5,11 @@ import {
   type IConversationThread,
   type SessionHost,
 } from '../../core.js';
+import { DeferrableElement } from './deferrable-element.js';
 import { ThreadkeepEvent } from './events.js';
 
 /** An element that is an `IConversationThread`, by way of a session. */
-export abstract class SessionElement extends LitElement implements IConversationThread {
+export abstract class SessionElement extends DeferrableElement implements IConversationThread {
   abstract readonly threadId: string;
 
   /** The session that its calls go to. */
@@ -55,6 +55,8 @@ export abstract class SessionElement extends LitElement implements IConversation
   protected createSession(host: Omit<SessionHost, 'emit'>): Session {
     const session = new Session({
       ...host,
+      // With no user to wait for, a session opens nothing, even for a call that comes early.
+      settings: () => (this.isDeferred ? { waitForUser: true } : host.settings()),
       emit: (name, detail) => this.dispatchEvent(new ThreadkeepEvent(name, detail as never)),
     });
     this.addController({
