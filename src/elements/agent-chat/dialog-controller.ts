@@ -43,7 +43,7 @@ export class DialogController implements ReactiveController {
   }
 
   #lockScroll(isLocked: boolean): void {
-    const sheets = document.adoptedStyleSheets;
+    const sheets = document.adoptedStyleSheets ?? [];
     if (isLocked === sheets.includes(this.#scrollLock)) return;
     if (!isLocked) return void sheets.splice(sheets.indexOf(this.#scrollLock), 1);
     // The window takes its overflow from the body unless the root has its own.

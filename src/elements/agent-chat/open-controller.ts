@@ -100,13 +100,13 @@ export class OpenController implements ReactiveController {
   #takeFocus(): void {
     const focused = this.#focused;
     // A host that opens the chat in answer to a click wants focus there. One with a timer does not.
-    const isAsked = navigator.userActivation.isActive && !focused?.matches(':read-write');
+    const isAsked = navigator.userActivation?.isActive && !focused?.matches(':read-write');
     this.#opener = this.#hadFocus ? undefined : focused;
     if (this.#takesFocus ?? isAsked) this.#focusInside();
   }
 
   #returnFocus(): void {
-    const opener = this.#opener?.checkVisibility() ? this.#opener : undefined;
+    const opener = this.#opener?.checkVisibility?.() ? this.#opener : undefined;
     (opener ?? this.#chat.renderRoot.querySelector<HTMLElement>('.launcher'))?.focus();
   }
 }

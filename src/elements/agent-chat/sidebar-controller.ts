@@ -1,4 +1,5 @@
 import type { ReactiveController, ReactiveElement } from 'lit';
+import { sizeObserver } from '../shared/layout.js';
 
 // TypeScript's own library lacks it.
 declare class CloseWatcher extends EventTarget {
@@ -13,7 +14,7 @@ export class SidebarController implements ReactiveController {
   isWide = false;
 
   readonly #host: ReactiveElement;
-  readonly #observer = new ResizeObserver(([entry]) => entry && this.#measure(entry));
+  readonly #observer = sizeObserver(([entry]) => entry && this.#measure(entry));
   #panel: Element | null = null;
   #closeWatcher: CloseWatcher | undefined;
   #isCollapsed = false;
@@ -51,7 +52,7 @@ export class SidebarController implements ReactiveController {
   }
 
   hostDisconnected(): void {
-    this.#observer.disconnect();
+    this.#observer?.disconnect();
     this.#panel = null;
     this.#watchForClose(false);
   }
@@ -62,8 +63,8 @@ export class SidebarController implements ReactiveController {
 
   hostUpdated(): void {
     const panel = this.#host.isConnected ? this.#find('.panel') : null;
-    if (panel !== this.#panel) this.#observer.disconnect();
-    if (panel && panel !== this.#panel) this.#observer.observe(panel);
+    if (panel !== this.#panel) this.#observer?.disconnect();
+    if (panel && panel !== this.#panel) this.#observer?.observe(panel);
     this.#panel = panel;
     this.#watchForClose(this.isOverlay && panel?.inert === false);
     if (this.#hasToggled && this.isOverlay) this.#find('.sidebar')?.focus();

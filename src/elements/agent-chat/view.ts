@@ -8,6 +8,7 @@ import { JoinedRenderers } from '../message-list/additions.js';
 import { MessageList } from '../message-list/message-list.js';
 import { define } from '../shared/define.js';
 import { CLOSE, icon, iconButton } from '../shared/icons.js';
+import { mediaQuery } from '../shared/layout.js';
 import { isComposing } from '../shared/text-field.js';
 import { COMPOSE } from '../thread-list/icons.js';
 import { ThreadList } from '../thread-list/thread-list.js';
@@ -290,7 +291,7 @@ export class ChatView {
     if (!this.#sidebar.isOverlay) return;
     this.#sidebar.dismiss();
     // On a touch screen, the keyboard would cover the thread that was asked for.
-    if (matchMedia('(pointer: fine)').matches) void this.#focusComposer();
+    if (mediaQuery('(pointer: fine)')?.matches) void this.#focusComposer();
   };
 
   /** Back on a phone, or Escape with focus nowhere. An older browser tells only of the closing. */

@@ -90,7 +90,7 @@ export class FieldController implements ReactiveController {
 
   hostConnected(): void {
     const root = this.#host.getRootNode() as Document | ShadowRoot;
-    if (!root.adoptedStyleSheets.includes(sheet)) root.adoptedStyleSheets.push(sheet);
+    if (!root.adoptedStyleSheets?.includes(sheet)) root.adoptedStyleSheets?.push(sheet);
     this.#connection = new AbortController();
     // The event comes before the controls are reset.
     const onReset = () => setTimeout(() => this.#current() ?? this.#draft.set(this.value));

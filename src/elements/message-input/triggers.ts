@@ -84,7 +84,7 @@ export class Triggers implements ReactiveController {
     });
     this.#host.renderRoot
       .querySelector('[aria-selected=true]')
-      ?.scrollIntoView({ block: 'nearest' });
+      ?.scrollIntoView?.({ block: 'nearest' });
   }
 
   render(locale: Locale) {

@@ -1,5 +1,6 @@
 import type { TurnView } from '../../core.js';
 import { isContinuation } from '../transcript/transcript.js';
+import { withAttribute } from '../shared/layout.js';
 
 /** Long enough to be picked up. After that it would only be met again when browsing. */
 const LINGER_MS = 2000;
@@ -10,7 +11,7 @@ const SPOKEN =
   '.answer > :is(.author, .plain), .answer > .markdown :is(p, h1, h2, h3, h4, h5, h6, th, td, pre), .spoken';
 
 export const findTurn = (root: ParentNode, id: string) =>
-  root.querySelector<HTMLElement>(`[data-turn="${CSS.escape(id)}"]`);
+  root.querySelector<HTMLElement>(withAttribute('data-turn', id));
 
 /** A turn's reply as it reads on screen, so without Markdown's marks. */
 export function spokenText(root: ParentNode, turnId: string): string {

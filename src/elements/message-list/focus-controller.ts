@@ -1,8 +1,9 @@
 import type { ReactiveController, ReactiveElement } from 'lit';
+import { withAttribute } from '../shared/layout.js';
 
 /** A control keeps its `data-key` when it is drawn anew. */
 export const findControl = (root: ParentNode, key: string) =>
-  root.querySelector<HTMLElement>(`[data-key="${CSS.escape(key)}"]`);
+  root.querySelector<HTMLElement>(withAttribute('data-key', key));
 
 /** When an update removes the control that has focus, passes focus on. It never takes it. */
 export class FocusController implements ReactiveController {

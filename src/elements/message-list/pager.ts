@@ -91,6 +91,7 @@ export class Pager {
   }
 
   #showRange(scroller: HTMLElement, range: Range): void {
+    if (!scroller.clientHeight) return;
     const word = range.getBoundingClientRect();
     const view = scroller.getBoundingClientRect();
     // Code and tables scroll sideways by themselves.

@@ -1,4 +1,5 @@
 import type { ReactiveController, ReactiveElement } from 'lit';
+import { sizeObserver } from '../shared/layout.js';
 import { findControl } from './focus-controller.js';
 
 /** How many pixels from the end count as being there. */
@@ -45,8 +46,8 @@ export class ScrollController implements ReactiveController {
   hostUpdated(): void {
     if (!this.#scroller && this.#host.isConnected) {
       const scroller = this.#host.renderRoot.querySelector<HTMLElement>('.scroller')!;
-      this.#observer = new ResizeObserver(() => this.#settle());
-      for (const box of [scroller, ...scroller.children]) this.#observer.observe(box);
+      this.#observer = sizeObserver(() => this.#settle());
+      for (const box of [scroller, ...scroller.children]) this.#observer?.observe(box);
       // An element that is moved forgets how far it was scrolled.
       scroller.scrollTop = this.#top;
       this.#scroller = scroller;
@@ -78,7 +79,7 @@ export class ScrollController implements ReactiveController {
     this.isFollowing = false;
     this.#held = undefined;
     this.#anchors = [];
-    this.#scroller?.scrollTo(0, top);
+    this.#scroller?.scrollTo?.(0, top);
     this.#settle();
   }
 

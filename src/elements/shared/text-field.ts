@@ -1,5 +1,6 @@
 import { css } from 'lit';
 import type { OpenConversation } from '../../core.js';
+import { mediaQuery } from './layout.js';
 
 type Composer = HTMLElement & { readonly sendOnEnter?: boolean };
 
@@ -18,7 +19,7 @@ export const isComposing = (event: KeyboardEvent) => event.isComposing || event.
 
 /** A field's `enterkeyhint`. A phone has no Shift+Enter, so there Enter makes a new line. */
 export const enterKeyHint = (composer: Composer | undefined) =>
-  !composer?.sendOnEnter && matchMedia('(pointer:coarse)').matches ? 'enter' : 'send';
+  !composer?.sendOnEnter && mediaQuery('(pointer:coarse)')?.matches ? 'enter' : 'send';
 
 /** Enter does what the field's hint shows on it. A tablet's keyboard can still send, by a chord. */
 export const isSendKey = (event: KeyboardEvent) =>

@@ -1,4 +1,5 @@
 import type { ReactiveController, ReactiveElement } from 'lit';
+import { withAttribute } from '../shared/layout.js';
 
 /** The `data-key` of the button after the last row. */
 export const MORE_KEY = 'more';
@@ -45,7 +46,7 @@ export class FocusKeeper implements ReactiveController {
   }
 
   #find(key = ''): HTMLElement | null {
-    return this.#host.renderRoot.querySelector(`[data-key="${CSS.escape(key)}"]`);
+    return this.#host.renderRoot.querySelector(withAttribute('data-key', key));
   }
 
   #rows(): Element[] {

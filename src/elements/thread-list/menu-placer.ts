@@ -11,7 +11,7 @@ export class MenuPlacer implements ReactiveController {
   #shown: AbortController | undefined;
 
   constructor(host: ReactiveElement) {
-    host.shadowRoot?.adoptedStyleSheets.push(this.#sheet);
+    host.shadowRoot?.adoptedStyleSheets?.push(this.#sheet);
     (this.#host = host).addController(this);
   }
 
@@ -19,7 +19,7 @@ export class MenuPlacer implements ReactiveController {
     this.#shown?.abort();
     const menu = this.#host.renderRoot.querySelector<HTMLElement>('.menu');
     if (!menu?.isConnected) return;
-    menu.togglePopover(true);
+    menu.togglePopover?.(true);
     const place = () => this.#place(menu);
     const options = { signal: (this.#shown = new AbortController()).signal, capture: true };
     addEventListener('resize', place, options);

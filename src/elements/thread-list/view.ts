@@ -204,7 +204,7 @@ export class ThreadListView {
 
   #search(query: string): void {
     this.#source.listing?.search(query);
-    this.#host.renderRoot.querySelector('.scroller')?.scrollTo(0, 0);
+    this.#host.renderRoot.querySelector('.scroller')?.scrollTo?.(0, 0);
   }
 
   #select(threadId?: string, turnId?: string): void {
