@@ -2,16 +2,8 @@ import { expect } from 'chai';
 import { join } from 'node:path';
 import { useStage } from '../e2e/support/stage.js';
 import { until } from '../support/builders.js';
-import {
-  copyOut,
-  expectReplyToSurvive,
-  install,
-  run,
-  serve,
-  SLOW,
-  tarball,
-  writeFiles,
-} from './support.js';
+import { checkServerRendered } from './server-rendered.js';
+import { expectReplyToSurvive, installApp, run, serve, SLOW, writeFiles } from './support.js';
 
 /** For each app: a file that misuses a property and an event, and the command that must say so. */
 const APPS = {
@@ -32,6 +24,14 @@ const APPS = {
       </template>`,
   },
   angular: {
+    // The app's own, but for the wait.
+    files: {
+      'src/main.ts': `
+        import { bootstrapApplication } from '@angular/platform-browser';
+        import 'threadkeep';
+        import { App, config } from './app';
+        Promise.resolve(Reflect.get(window, 'hydration')).then(() => bootstrapApplication(App, config));`,
+    },
     checker: ['ngc', '--project', '.', '--noEmit'],
     file: 'src/misuse.ts',
     misuse: `
@@ -44,21 +44,30 @@ const APPS = {
   },
 };
 
-for (const [name, { checker, file, misuse }] of Object.entries(APPS)) {
+for (const [name, { checker, file, misuse, files }] of Object.entries(APPS)) {
   describe(`the ${name} app`, function () {
     this.timeout(SLOW);
     let folder;
     before(async () => {
-      folder = copyOut(`demo/${name}`, name);
-      await run(folder, 'npm', 'pkg', 'set', `dependencies.threadkeep=file:${await tarball()}`);
-      await install(folder);
+      folder = await installApp(`demo/${name}`, files);
       await run(folder, 'npm', 'run', 'build');
     });
     const stage = useStage();
+    beforeEach(() => {
+      serve(stage, join(folder, 'dist'));
+      stage.site.routes['/'] = stage.site.routes['/index.html'];
+    });
+
+    if (name === 'angular') {
+      checkServerRendered(stage, {
+        home: '/',
+        pathOf: (id) => `/?thread=${id}`,
+        late: { path: '/', settings: { tools: ['get_weather'] } },
+      });
+    }
 
     it('renders its tool, and shows a reply once through a reload', async () => {
-      serve(stage, join(folder, 'dist'));
-      const chat = await stage.open(undefined, '/index.html');
+      const chat = await stage.open();
       await chat.ask('What is the weather in Kyoto?');
       (await stage.model.next()).call('call-1', 'get_weather', { city: 'Kyoto' }).end('tool_calls');
       await chat.shows('Kyoto: 21 °C');

@@ -21,6 +21,9 @@ import { root } from '../../scripts/run.js';
 /** Installing and building take minutes on a busy machine. */
 export const SLOW = 600_000;
 
+// Every program that these tests start inherits this.
+Object.assign(process.env, { NEXT_TELEMETRY_DISABLED: '1', NUXT_TELEMETRY_DISABLED: '1' });
+
 export const readJson = (...path) => JSON.parse(readFileSync(join(...path), 'utf8'));
 
 export const ownPackage = readJson(root, 'package.json');
@@ -58,7 +61,16 @@ export function writeFiles(folder, files) {
 
 /** Copies a folder of the checkout, without what is installed or built, to a place outside it. */
 export function copyOut(path, name) {
-  const LEFT_OUT = ['node_modules', 'dist', '.git', '.data', '.angular'];
+  const LEFT_OUT = [
+    'node_modules',
+    'dist',
+    '.git',
+    '.data',
+    '.angular',
+    '.next',
+    '.nuxt',
+    '.output',
+  ];
   const filter = (file) => !LEFT_OUT.includes(basename(file));
   cpSync(join(root, path), join(scratch, name), { recursive: true, filter });
   return join(scratch, name);
@@ -73,6 +85,15 @@ export const tarball = once(async () => {
   await run(root, 'npm', 'pack', '--silent', '--pack-destination', scratch);
   return join(scratch, `${ownPackage.name}-${ownPackage.version}.tgz`);
 });
+
+/** Copies an app of the checkout out, and installs it with the packed package. */
+export async function installApp(path, files = {}) {
+  const folder = copyOut(path, basename(path));
+  writeFiles(folder, files);
+  await run(folder, 'npm', 'pkg', 'set', `dependencies.threadkeep=file:${await tarball()}`);
+  await install(folder);
+  return folder;
+}
 
 async function gitUrl() {
   const folder = copyOut('.', 'repository');

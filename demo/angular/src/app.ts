@@ -1,27 +1,14 @@
-import { Component, CUSTOM_ELEMENTS_SCHEMA, signal } from '@angular/core';
-import type { Renderers } from 'threadkeep';
-import { toolRenderer } from './tool-renderer';
-import { tools } from './tools';
-import { Weather } from './weather';
+import { Component, type ApplicationConfig } from '@angular/core';
+import { provideClientHydration } from '@angular/platform-browser';
+import { provideRouter, RouterOutlet, withComponentInputBinding } from '@angular/router';
+import { Chat } from './chat';
 
-@Component({
-  selector: 'app-root',
-  schemas: [CUSTOM_ELEMENTS_SCHEMA],
-  template: `
-    <agent-boundary
-      endpoint="/v1/chat/completions"
-      worker="threadkeep-worker.js"
-      [tools]="tools"
-      (threadkeep-turn-end)="ending.set($event.detail.finishReason)"
-    >
-      <message-list [renderers]="renderers" />
-      <message-input placeholder="Ask about the weather" />
-      <output>{{ ending() && 'Last turn: ' + ending() }}</output>
-    </agent-boundary>
-  `,
-})
-export class App {
-  protected readonly ending = signal('');
-  protected readonly tools = tools;
-  protected readonly renderers: Renderers = { tools: { get_weather: toolRenderer(Weather) } };
-}
+@Component({ selector: 'app-root', imports: [RouterOutlet], template: '<router-outlet />' })
+export class App {}
+
+export const config: ApplicationConfig = {
+  providers: [
+    provideClientHydration(),
+    provideRouter([{ path: '', component: Chat }], withComponentInputBinding()),
+  ],
+};

@@ -1,5 +1,5 @@
 import { bootstrapApplication } from '@angular/platform-browser';
 import 'threadkeep';
-import { App } from './app';
+import { App, config } from './app';
 
-bootstrapApplication(App).catch(reportError);
+bootstrapApplication(App, config).catch(reportError);

@@ -1,0 +1,4 @@
+// The chat is in the layout, which stays mounted from one thread to the next.
+export default function Page() {
+  return null;
+}
