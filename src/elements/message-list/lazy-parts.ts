@@ -4,8 +4,6 @@ import { messagesOf } from '../../model/turn.js';
 
 export const prose = importOnFirstUse(() => import('../transcript/prose.js'));
 export const richContent = importOnFirstUse(() => import('./rich-content.js'));
-export const paging = importOnFirstUse(() => import('./pager.js'));
-export const reading = importOnFirstUse(() => import('./read-aloud.js'));
 
 /** The parts that a state cannot be drawn properly without. */
 export function partsFor(state: ConversationState): LateModule<object>[] {
@@ -13,13 +11,14 @@ export function partsFor(state: ConversationState): LateModule<object>[] {
   const isRich =
     state.waitingUntil ||
     state.typing ||
+    state.hasOlder ||
+    state.hasNewer ||
+    state.revealed ||
     state.turns.some(({ turn }) => turn.omitted) ||
     messages.some(
       ({ contents, author }) => author?.avatar || contents.some(({ type }) => type !== 'text'),
     );
-  return [
-    messages.some(({ role }) => role === 'assistant') && prose,
-    isRich && richContent,
-    (state.hasOlder || state.hasNewer || state.revealed) && paging,
-  ].filter((part) => !!part);
+  return [messages.some(({ role }) => role === 'assistant') && prose, isRich && richContent].filter(
+    (part) => !!part,
+  );
 }

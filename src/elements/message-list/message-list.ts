@@ -1,7 +1,6 @@
 import { html, LitElement, nothing, type PropertyDeclarations } from 'lit';
 import { repeat } from '../shared/repeat.js';
 import type { ConversationState, OpenConversation, Session } from '../../core.js';
-import { preload } from '../../model/on-first-use.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
 import { LocalizeController } from '../localize/localize-controller.js';
 import { ConversationController } from '../shared/conversation-controller.js';
@@ -18,7 +17,7 @@ import { Announcer } from './announcer.js';
 import { editorStyles } from './editor.js';
 import { FocusController } from './focus-controller.js';
 import type { FollowUpSource } from './follow-ups.js';
-import { paging, partsFor, prose, richContent } from './lazy-parts.js';
+import { partsFor, prose, richContent } from './lazy-parts.js';
 import type { MessageAction } from './message-actions.js';
 import { messageListStyles } from './message-list.styles.js';
 import { OptionsController } from './options-controller.js';
@@ -179,23 +178,16 @@ export class MessageList extends LitElement {
       this.#state = this.#pager = undefined;
       this.#announcer = new Announcer(this.renderRoot);
       this.#scroll.isFollowing = true;
-      // Fetched while the thread is read, and not afterwards, which would cost a round trip.
-      if (conversation) preload(prose, richContent, paging);
     }
     if (!conversation) return;
     const { state } = conversation;
-    if (state.turns.length > 0) useModule(this, prose);
-    if (
-      conversation.settings.tools?.length ||
-      this.allRenderers?.code ||
-      this.messageActions ||
-      this.followUps
-    )
-      useModule(this, richContent);
-    const missing = partsFor(state).filter((part) => !useModule(this, part));
+    // Both are fetched while the thread is read. To wait for what it holds would cost a round trip.
+    useModule(this, prose);
+    useModule(this, richContent);
+    const missing = partsFor(state).filter((part) => !part.value);
     // A state is held back until it can be drawn properly, so that nothing flashes or jumps.
     if (missing.some(({ failedAt }) => !failedAt)) return;
-    this.#pager ??= paging.value && new paging.value.Pager(conversation, this.#scroll);
+    this.#pager ??= richContent.value && new richContent.value.Pager(conversation, this.#scroll);
     this.#isIncomplete = missing.length > 0;
     this.#state = state;
     this.#scroll.hasEnd = !state.hasNewer;

@@ -4,11 +4,10 @@ import { describeError } from '../localize/describe-error.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
 import type { Locale } from '../localize/locale.js';
 import type { TranscriptOptions } from '../transcript/options.js';
-import { useModule } from '../shared/use-module.js';
 import { announce } from './announcer.js';
 import { Editors } from './editor.js';
 import type { HostViews, ViewsHost } from './host-views.js';
-import { prose, reading, richContent } from './lazy-parts.js';
+import { prose, richContent } from './lazy-parts.js';
 import type { Reader } from './read-aloud.js';
 
 const COPIED_MS = 2000;
@@ -48,8 +47,7 @@ export class OptionsController implements ReactiveController {
     const { drafts } = conversation;
     const isBusy = status === 'streaming';
     const blocks = richContent.value;
-    const voice =
-      host.readAloud && globalThis.speechSynthesis ? useModule(host, reading) : undefined;
+    const voice = host.readAloud && globalThis.speechSynthesis ? blocks : undefined;
     const views = (this.#views ??= blocks && new blocks.HostViews(host, this.#redraw));
     if (views?.follow(conversation)) this.#options = undefined;
     const madeOf = [

@@ -11,7 +11,7 @@ const NEAR_EDGE = 600;
 const HEADROOM = 32;
 const REVEAL_MS = 2500;
 
-export const styles = css`
+export const pagerStyles = css`
   .page {
     display: flex;
     margin: 0.5em auto;

@@ -1,20 +1,24 @@
-// All that the list needs beyond text, as one lazy chunk.
+// All that the list needs beyond text. It loads late, as one module.
 import { css } from 'lit';
 import { BLOCK_STRINGS } from '../localize/english/blocks.js';
 import { fill, type Locale } from '../localize/locale.js';
 import { questionStyles } from '../questions/question.styles.js';
 import { styles as blockStyles } from '../transcript/blocks.js';
 import { followUpStyles } from './follow-ups.js';
+import { pagerStyles } from './pager.js';
 import { typingStyles } from './typing.js';
 
 export * from '../transcript/blocks.js';
 export { renderEditedFiles } from './edited-files.js';
 export { HostViews } from './host-views.js';
+export { Pager } from './pager.js';
+export { Reader } from './read-aloud.js';
 export { renderTyping } from './typing.js';
 
 export const styles = css`
   ${blockStyles}
   ${typingStyles}
+  ${pagerStyles}
   ${questionStyles}
   ${followUpStyles}
 `;
