@@ -75,7 +75,7 @@ describe('<agent-chat>', () => {
       </script>`;
       const chat = await open(`${shellPage('layout="bubble"', watch)}<p>After</p>`);
       await chat.page.waitForNetworkIdle({ idleTime: 200 });
-      const isMarkdown = (path) => path.includes('/prose-');
+      const isMarkdown = (path) => path.includes('/markdown-');
       expect(needed.some(isMarkdown)).to.equal(true);
       expect(stage.site.requested.some(isMarkdown)).to.equal(false);
       expect(await chat.run(() => globalThis.seen)).to.eql([]);

@@ -139,14 +139,15 @@ describe('a chat whose backend owns its threads', () => {
     // In a tab of its own: Puppeteer waits for ever for requests that a navigation cut short.
     const { page } = await Shell.open(stage, plain, { path: '/plain' });
     await page.waitForNetworkIdle({ idleTime: 100 });
-    expect(stage.site.requested.join()).not.to.include('backend-link');
+    expect(stage.site.requested.join()).not.to.include('/history-');
     await open();
-    expect(stage.site.requested.join()).to.include('backend-link');
+    expect(stage.site.requested.join()).to.include('/history-');
   });
 
-  it('fetches the converters only when one is called', async () => {
+  it('has the converters without another fetch', async () => {
     const chat = await open();
-    expect(stage.site.requested.join()).not.to.include('/backends-');
+    await chat.page.waitForNetworkIdle({ idleTime: 100 });
+    stage.site.requested.length = 0;
     const converted = await chat.run(async () => {
       const kit = await import('/dist/threadkeep.js');
       const rows = [
@@ -156,6 +157,6 @@ describe('a chat whose backend owns its threads', () => {
       return Promise.all(names.map(async (name) => kit.textOf(await kit[name](rows))));
     });
     expect(converted).to.eql(Array(5).fill('Hi'));
-    expect(stage.site.requested.join()).to.include('/backends-');
+    expect(stage.site.requested.join()).not.to.include('/chunks/');
   });
 });
