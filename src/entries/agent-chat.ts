@@ -3,6 +3,7 @@ import { define } from '../elements/shared/define.js';
 
 export { AgentChat };
 export type { ToggleDetail } from '../elements/agent-chat/open-controller.js';
+export type { Artifact, ArtifactCall, Artifacts } from '../elements/artifacts/artifact.js';
 export { setStrings } from '../elements/localize/locale.js';
 
 define('agent-chat', AgentChat);

@@ -2,12 +2,11 @@ import { html, nothing } from 'lit';
 import { importOnFirstUse } from '../model/on-first-use.js';
 import { textOf, type Code, type Line } from './blocks.js';
 import { chunks } from './chunks.js';
+import { COPIED_MS, copyText } from './clipboard.js';
 import { enhanced } from './enhanced.js';
 import { growingText } from './growing-text.js';
 import type { Run } from './highlight.js';
 import type { View } from './options.js';
-
-const COPIED_MS = 2000;
 
 const highlighter = importOnFirstUse(() => import('./highlight.js'));
 /** The comment or string that is still open after a chunk's last line. */
@@ -29,20 +28,7 @@ function linesTemplate({ language, parts }: Code, lines: Line[], offset: number)
 }
 
 async function copy(button: HTMLElement, { parts }: Code) {
-  const text = textOf(parts);
-  try {
-    await navigator.clipboard.writeText(text);
-  } catch {
-    // Plain HTTP has no clipboard API, and a frame may be refused it.
-    const write = (event: ClipboardEvent) => {
-      event.clipboardData?.setData('text/plain', text);
-      event.preventDefault();
-    };
-    document.addEventListener('copy', write);
-    const copied = document.execCommand('copy');
-    document.removeEventListener('copy', write);
-    if (!copied) return;
-  }
+  if (!(await copyText(textOf(parts)))) return;
   button.classList.add('copied');
   setTimeout(() => button.classList.remove('copied'), COPIED_MS);
 }

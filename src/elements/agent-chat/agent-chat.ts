@@ -1,6 +1,7 @@
 import { css, type PropertyDeclarations } from 'lit';
 import type { MakeTitle } from '../../core.js';
 import { AgentBoundary } from '../agent-boundary/agent-boundary.js';
+import type { Artifacts } from '../artifacts/artifact.js';
 import type { Trigger } from '../message-input/triggers.js';
 import type { FollowUpSource } from '../message-list/follow-ups.js';
 import type { MessageAction } from '../message-list/message-actions.js';
@@ -48,6 +49,9 @@ const hostStyles = css`
  * @csspart new - The header's New chat button.
  * @csspart close - The buttons that close the panel and the threads.
  * @csspart storage-note - Says that the chat cannot be saved.
+ * @csspart artifact - The panel that shows an artifact.
+ * @csspart artifact-header - Its top row.
+ * @csspart artifact-text - Its Markdown or code.
  * @csspart welcome - The greeting and the suggestions.
  * @csspart suggestion - One suggestion.
  * @csspart threads - The `<thread-list>`.
@@ -159,6 +163,7 @@ export class AgentChat extends AgentBoundary {
     followUps: { attribute: false },
     triggers: { attribute: false },
     makeTitle: { attribute: false },
+    artifacts: { attribute: false },
   };
 
   /** In the flow of the page (the default), or behind a launcher as a bubble or a drawer. */
@@ -214,6 +219,9 @@ export class AgentChat extends AgentBoundary {
 
   /** Names a thread after its first answer, unless the visitor has. */
   makeTitle?: MakeTitle;
+
+  /** By tool name: the document, code or page that a call writes, which opens in a panel. */
+  artifacts?: Artifacts;
 
   #view: ChatView | undefined;
 

@@ -1,5 +1,6 @@
 import type { MakeTitle } from '../../core.js';
 import type { AgentBoundary } from '../agent-boundary/agent-boundary.js';
+import type { Artifacts } from '../artifacts/artifact.js';
 import type { MessageInput } from '../message-input/message-input.js';
 import type { MessageList } from '../message-list/message-list.js';
 
@@ -24,4 +25,5 @@ export interface ChatElement
   readonly heading?: string;
   readonly suggestions?: readonly string[];
   readonly makeTitle?: MakeTitle;
+  readonly artifacts?: Artifacts;
 }

@@ -12,12 +12,15 @@ const WIDE_EMS = 48;
 /** Shows the threads as a sidebar in a wide panel, and on request as an overlay in a narrow one. */
 export class SidebarController implements ReactiveController {
   isWide = false;
+  /** Another panel is open, beside the conversation or over it. */
+  isCrowded = false;
 
   readonly #host: ReactiveElement;
   readonly #observer = sizeObserver(([entry]) => entry && this.#measure(entry));
   #panel: Element | null = null;
   #closeWatcher: CloseWatcher | undefined;
   #isCollapsed = false;
+  #wasCollapsed = false;
   #isOverlaid = false;
   #hadFocus = false;
   #hasToggled = false;
@@ -38,6 +41,15 @@ export class SidebarController implements ReactiveController {
     if (this.isWide) this.#isCollapsed = !this.#isCollapsed;
     else this.#isOverlaid = !this.#isOverlaid;
     this.#hasToggled = true;
+    this.#host.requestUpdate();
+  };
+
+  /** Collapses the sidebar while another panel is open, and then puts it back as it was. */
+  readonly makeRoom = (isCrowded: boolean): void => {
+    if (isCrowded === this.isCrowded) return;
+    if (isCrowded) this.#wasCollapsed = this.#isCollapsed;
+    this.#isCollapsed = isCrowded || this.#wasCollapsed;
+    this.isCrowded = isCrowded;
     this.#host.requestUpdate();
   };
 

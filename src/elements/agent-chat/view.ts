@@ -1,5 +1,6 @@
 import { html, nothing } from 'lit';
 import { classMap } from 'lit/directives/class-map.js';
+import { importOnFirstUse } from '../../model/on-first-use.js';
 import { LocalizeController } from '../localize/localize-controller.js';
 import { SHELL_WORDS, type ShellWords } from '../localize/shell-words.js';
 import { DEFAULT_MAX_FILE_SIZE } from '../message-input/limits.js';
@@ -10,6 +11,7 @@ import { define } from '../shared/define.js';
 import { CLOSE, icon, iconButton } from '../shared/icons.js';
 import { mediaQuery } from '../shared/layout.js';
 import { isComposing } from '../shared/text-field.js';
+import { useModule } from '../shared/use-module.js';
 import { COMPOSE } from '../thread-list/icons.js';
 import { ThreadList } from '../thread-list/thread-list.js';
 import { UnreadController } from '../thread-list/unread-controller.js';
@@ -24,6 +26,8 @@ import { RendererRelay } from './renderers.js';
 import { SidebarController } from './sidebar-controller.js';
 import { SyncSign } from './sync-sign.js';
 import { ViewportController } from './viewport-controller.js';
+
+const loadArtifacts = importOnFirstUse(() => import('../artifacts/artifact-panel.js'));
 
 const UNREAD_MARK = html`<span class="unread" part="unread"></span>`;
 
@@ -110,6 +114,7 @@ export class ChatView {
     const contents = [
       this.#chat.thread ? nothing : this.#renderSidebar(words),
       this.#renderMain(words),
+      this.#renderArtifacts(),
     ];
     return isFloating
       ? html`<dialog
@@ -138,7 +143,9 @@ export class ChatView {
     const chat = this.#chat;
     // A click beside the controls leaves focus inside, where Escape is heard.
     const tabIndex = this.#opening.isFloating ? -1 : nothing;
-    return html`<div class="main" tabindex=${tabIndex} ?inert=${this.#sidebar.isOverlay}>
+    const { isOverlay, isCrowded, isWide } = this.#sidebar;
+    const isCovered = isOverlay || (isCrowded && !isWide);
+    return html`<div class="main" tabindex=${tabIndex} ?inert=${isCovered}>
       ${this.#renderHeader(words)}
       <div role="status">
         ${
@@ -175,6 +182,20 @@ export class ChatView {
       </message-input>
       <slot name="footer"></slot>
     </div>`;
+  }
+
+  #renderArtifacts() {
+    const chat = this.#chat;
+    const loaded = chat.artifacts && useModule(chat, loadArtifacts);
+    if (!loaded) return nothing;
+    loaded.defineArtifacts();
+    return html`<threadkeep-artifact-panel
+      exportparts="artifact, artifact-header, artifact-text, icon-button, step, version"
+      .artifacts=${chat.artifacts}
+      .imageOrigins=${chat.imageOrigins ?? ''}
+      .isOverlay=${!this.#sidebar.isWide}
+      .onToggle=${this.#sidebar.makeRoom}
+    ></threadkeep-artifact-panel>`;
   }
 
   #renderSidebar(words: ShellWords) {

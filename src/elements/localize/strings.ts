@@ -1,4 +1,5 @@
 import type { ErrorCode } from '../../model/errors.js';
+import type { ARTIFACT_STRINGS } from './english/artifacts.js';
 import type { ATTACHMENT_STRINGS } from './english/attachments.js';
 import type { BLOCK_STRINGS } from './english/blocks.js';
 import type { CHAT_STRINGS } from './english/chat.js';
@@ -31,6 +32,7 @@ export type Strings = Record<ErrorCode, string> &
   typeof QUESTION_STRINGS &
   typeof TRIGGER_STRINGS &
   typeof MCP_STRINGS &
+  typeof ARTIFACT_STRINGS &
   typeof SHELL_STRINGS &
   typeof THREAD_STRINGS &
   typeof VOICE_STRINGS &

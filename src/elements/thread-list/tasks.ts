@@ -6,10 +6,8 @@ import { describeError } from '../localize/describe-error.js';
 import type { Locale } from '../localize/locale.js';
 import type { ShellWords } from '../localize/shell-words.js';
 import { CLOSE, iconButton } from '../shared/icons.js';
+import { download } from '../shared/download.js';
 import { describeImport, describeRemainder, describeSkipped } from './transfer-reports.js';
-
-/** How long a browser has to begin saving an exported file. */
-const DOWNLOAD_MS = 60_000;
 
 type Failure = 'notChanged' | 'notExported' | 'notImported';
 /** Put into words as it is drawn, since the language may change. */
@@ -59,9 +57,7 @@ export class Tasks {
       };
       const file = await repository.exportThreads(userId, { ...options, ...wanted, onSkip });
       options.signal.throwIfAborted();
-      const href = URL.createObjectURL(file);
-      Object.assign(document.createElement('a'), { href, download: file.name }).click();
-      setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
+      download(file);
     });
   }
 

@@ -160,6 +160,13 @@ export default {
   triggerChoices: 'اقتراحات',
   triggerFailed: 'تعذّر تحميل الاقتراحات.',
 
+  artifactDocument: 'مستند',
+  artifactCode: 'شيفرة',
+  artifactPage: 'صفحة ويب',
+  artifactWriting: 'جارٍ الكتابة…',
+  artifactSource: 'عرض المصدر',
+  artifactDownload: 'تنزيل',
+  artifactClose: 'إغلاق اللوحة',
   viewLoading: 'جارٍ تحميل العرض…',
   viewFailed: 'تعذّر إظهار هذا العرض.',
   viewCalls: 'هل تسمح لهذا العرض باستخدام {name}؟',

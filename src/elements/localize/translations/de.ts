@@ -164,6 +164,13 @@ export default {
   triggerChoices: 'Vorschläge',
   triggerFailed: 'Die Vorschläge konnten nicht geladen werden.',
 
+  artifactDocument: 'Dokument',
+  artifactCode: 'Code',
+  artifactPage: 'Webseite',
+  artifactWriting: 'Wird geschrieben …',
+  artifactSource: 'Quelltext anzeigen',
+  artifactDownload: 'Herunterladen',
+  artifactClose: 'Bereich schließen',
   viewLoading: 'Ansicht wird geladen …',
   viewFailed: 'Diese Ansicht konnte nicht angezeigt werden.',
   viewCalls: 'Darf diese Ansicht {name} verwenden?',

@@ -160,6 +160,13 @@ export default {
   triggerChoices: 'Sugerencias',
   triggerFailed: 'No se pudieron cargar las sugerencias.',
 
+  artifactDocument: 'Documento',
+  artifactCode: 'Código',
+  artifactPage: 'Página web',
+  artifactWriting: 'Escribiendo…',
+  artifactSource: 'Mostrar el código fuente',
+  artifactDownload: 'Descargar',
+  artifactClose: 'Cerrar el panel',
   viewLoading: 'Cargando la vista…',
   viewFailed: 'No se pudo mostrar esta vista.',
   viewCalls: '¿Permitir que esta vista use {name}?',

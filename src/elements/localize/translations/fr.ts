@@ -163,6 +163,13 @@ export default {
   triggerChoices: 'Suggestions',
   triggerFailed: 'Les suggestions n’ont pas pu être chargées.',
 
+  artifactDocument: 'Document',
+  artifactCode: 'Code',
+  artifactPage: 'Page web',
+  artifactWriting: 'Rédaction en cours…',
+  artifactSource: 'Afficher le code source',
+  artifactDownload: 'Télécharger',
+  artifactClose: 'Fermer le panneau',
   viewLoading: 'Chargement de la vue…',
   viewFailed: 'Cette vue n’a pas pu être affichée.',
   viewCalls: 'Autoriser cette vue à utiliser {name} ?',

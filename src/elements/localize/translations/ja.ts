@@ -158,6 +158,13 @@ export default {
   triggerChoices: '候補',
   triggerFailed: '候補を読み込めませんでした。',
 
+  artifactDocument: 'ドキュメント',
+  artifactCode: 'コード',
+  artifactPage: 'ウェブページ',
+  artifactWriting: '作成中…',
+  artifactSource: 'ソースを表示',
+  artifactDownload: 'ダウンロード',
+  artifactClose: 'パネルを閉じる',
   viewLoading: 'ビューを読み込み中…',
   viewFailed: 'このビューを表示できませんでした。',
   viewCalls: 'このビューに {name} の使用を許可しますか？',

@@ -159,6 +159,13 @@ export default {
   triggerChoices: 'Sugestões',
   triggerFailed: 'Não foi possível carregar as sugestões.',
 
+  artifactDocument: 'Documento',
+  artifactCode: 'Código',
+  artifactPage: 'Página da web',
+  artifactWriting: 'Escrevendo…',
+  artifactSource: 'Mostrar o código-fonte',
+  artifactDownload: 'Baixar',
+  artifactClose: 'Fechar o painel',
   viewLoading: 'Carregando a visualização…',
   viewFailed: 'Não foi possível mostrar esta visualização.',
   viewCalls: 'Permitir que esta visualização use {name}?',

@@ -154,6 +154,13 @@ export default {
   triggerChoices: '建议',
   triggerFailed: '无法加载建议。',
 
+  artifactDocument: '文档',
+  artifactCode: '代码',
+  artifactPage: '网页',
+  artifactWriting: '正在撰写…',
+  artifactSource: '显示源代码',
+  artifactDownload: '下载',
+  artifactClose: '关闭面板',
   viewLoading: '正在加载视图…',
   viewFailed: '无法显示此视图。',
   viewCalls: '允许此视图使用 {name} 吗？',

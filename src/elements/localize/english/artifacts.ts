@@ -1,0 +1,9 @@
+export const ARTIFACT_STRINGS = {
+  artifactDocument: 'Document',
+  artifactCode: 'Code',
+  artifactPage: 'Web page',
+  artifactWriting: 'Writing…',
+  artifactSource: 'Show the source',
+  artifactDownload: 'Download',
+  artifactClose: 'Close the panel',
+};
