@@ -71,7 +71,13 @@ describe('An artifact', () => {
   it('can be copied and downloaded', async () => {
     const chat = await Shell.open(stage, PAGE);
     const content = 'print("~~~")\n';
-    await write(chat, 'one', { id: 'a', title: 'hello', type: 'code', language: 'python', content });
+    await write(chat, 'one', {
+      id: 'a',
+      title: 'hello',
+      type: 'code',
+      language: 'python',
+      content,
+    });
     await chat.run(() => {
       navigator.clipboard.writeText = async (text) => void (globalThis.copied = text);
       HTMLAnchorElement.prototype.click = async function () {
