@@ -12,7 +12,13 @@ export type Notice = {
 
 export type NoticeBody =
   /** Stored data changed. With `records`, only the records of those names or prefixes did. */
-  | { readonly type: 'changed'; readonly records?: readonly string[]; readonly isPulled?: boolean }
+  | {
+      readonly type: 'changed';
+      readonly records?: readonly string[];
+      readonly isPulled?: boolean;
+      /** A page that has the thread in memory must let go of it, whatever the disk shows. */
+      readonly isDeleted?: boolean;
+    }
   /** Finished messages have been added from outside a run. */
   | {
       readonly type: 'appended';

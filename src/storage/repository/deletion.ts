@@ -1,4 +1,5 @@
 import { withLease } from '../../guard/with-lease.js';
+import { hasCode } from '../../model/errors.js';
 import { hashOf } from '../../model/hash.js';
 import { createId } from '../../model/ids.js';
 import type { Lease } from '../../model/run-guard.js';
@@ -23,10 +24,14 @@ export async function deleteThread(
 ): Promise<void> {
   await withLease(takeOver(scope, userId, threadId, signal), async () => {
     signal?.throwIfAborted();
-    await bury(scope, userId, threadId);
-    await unmark(scope, userId, [threadId]);
-    // Also after a failure, since a write can fail once it has taken effect.
-  }).finally(() => scope.announce(userId, threadId));
+    try {
+      await bury(scope, userId, threadId);
+      await unmark(scope, userId, [threadId]);
+    } finally {
+      // Also after a failure, since a write can fail once it has taken effect.
+      scope.site.bus.post({ type: 'changed', userId, threadId, isDeleted: true });
+    }
+  });
 }
 
 export async function deleteAgent(
@@ -127,10 +132,26 @@ async function bury(scope: Scope, userId: string, threadId: string): Promise<voi
   const tombstone = { kind: 'tombstone', version: FORMAT_VERSION, threadId, epoch } as const;
   const withheld = own.erasure(withheldPrefix(threadId));
   // Retention may have left an old tombstone in the place of a thread that the server still has.
-  if (await own.readRecord(droppedMark(threadId))) {
-    return store.write([tombstone, own.erasure(droppedMark(threadId)), withheld]);
-  }
-  await store.write([row?.buried ? store.erasure('') : tombstone, withheld]);
+  const writes = (await own.readRecord(droppedMark(threadId)))
+    ? [tombstone, own.erasure(droppedMark(threadId)), withheld]
+    : [row?.buried ? store.erasure('') : tombstone, withheld];
+  if (await fits(store.write(writes))) return;
+  // Deleting is how a visitor makes room, so it must work on a disk with none for a tombstone.
+  await scope.backend.forget(userId, threadId);
+  await store.write([withheld]);
+  // Only a sync server, which would give the thread back, cannot do without the tombstone.
+  await ((await isSynced(scope, userId)) ? store.write(writes) : fits(store.write(writes)));
+}
+
+/** Says whether the disk had room for a write. Rejects with any other failure. */
+export function fits(writing: Promise<void>): Promise<boolean> {
+  return writing.then(
+    () => true,
+    (error: unknown) => {
+      if (hasCode(error, 'storage-full')) return false;
+      throw error;
+    },
+  );
 }
 
 /** Takes a thread's slot, cancelling every run that holds it first. */

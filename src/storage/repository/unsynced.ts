@@ -3,6 +3,7 @@ import { compareText } from '../backend.js';
 import type { Entry, RecordEntry, TurnEntry } from '../entries.js';
 import { fingerprint } from '../fingerprint.js';
 import { RECORDS, USER_RECORDS } from '../records.js';
+import type { Site } from '../site.js';
 import { readWithheld } from '../withheld.js';
 import { readTitle } from './listing.js';
 import { NAMES } from './names.js';
@@ -100,7 +101,7 @@ export async function isSynced({ backend }: Scope, userId: string): Promise<bool
 }
 
 /** The changes that no sync server has taken. They are all there is, for a user who never synced. */
-export async function readUnpushed({ backend }: Scope, userId: string): Promise<Change[]> {
+export async function readUnpushed({ backend, site }: Scope, userId: string): Promise<Change[]> {
   const notes = await backend.readRecords(userId, {
     threadId: USER_RECORDS,
     prefix: NAMES.progress,
@@ -130,6 +131,21 @@ export async function readUnpushed({ backend }: Scope, userId: string): Promise<
     if (row) changes.push({ threadId, kind: row.buried ? 'tombstone' : 'record' });
     for (const { kind } of await backend.readTurns({ userId, threadId })) {
       changes.push({ threadId, kind });
+    }
+  }
+  return [...changes, ...(await readUnstored(site, userId, partial))];
+}
+
+/** The turns that the disk has refused, which sync never sees. */
+async function readUnstored({ fallback }: Site, userId: string, countedIds: ReadonlySet<string>) {
+  const changes: Change[] = [];
+  for (const threadId of fallback?.movedOf(userId) ?? []) {
+    const ref = { userId, threadId };
+    // Reading the row lets go of a thread that has been deleted.
+    if (countedIds.has(threadId) || !(await fallback?.readThread(ref))) continue;
+    const storedIds = new Set((await fallback?.disk.readTurns(ref))?.map(({ id }) => id));
+    for (const { kind, id } of (await fallback?.readTurns(ref)) ?? []) {
+      if (!storedIds.has(id)) changes.push({ threadId, kind });
     }
   }
   return changes;
