@@ -1,6 +1,7 @@
 // When the disk fails, a thread that the visitor is using goes on in this page's memory. That
 // happens here, below the repository, so that listing, deleting and signing out all see the thread.
-import { hasCode, type ErrorInfo } from '../model/errors.js';
+import type { ErrorInfo } from '../model/errors.js';
+import { Queue } from '../model/queue.js';
 import type { ThreadRef } from '../model/thread.js';
 import {
   compareText,
@@ -10,6 +11,7 @@ import {
   type RecordQuery,
   type ThreadQuery,
 } from './backend.js';
+import { Borrowed } from './borrowed.js';
 import type { Erasure, Revision, ThreadRow, Write } from './entries.js';
 import { MemoryBackend } from './memory-backend.js';
 import { NoticeBus, type Notice } from './notices.js';
@@ -21,15 +23,23 @@ interface Move {
   readonly row: ThreadRow | undefined;
 }
 
+type Moved = Move & { readonly borrowed: Borrowed };
+
 type Writes = readonly (Write | Revision)[];
 
 /** A store that keeps the threads which have been moved in memory, and all others on its disk. */
 export class Fallback implements CacheBackend {
   readonly #memory = new MemoryBackend();
   /** By user, and then by thread. */
-  readonly #moves = new Map<string, Map<string, Move>>();
+  readonly #moves = new Map<string, Map<string, Moved>>();
+  /** This page's own erasure must not be taken for another tab's. */
+  readonly #claims = new Queue();
 
-  constructor(readonly disk: CacheBackend) {}
+  /** @param shared Reaches the other tabs, which show what the disk has. */
+  constructor(
+    readonly disk: CacheBackend,
+    private readonly shared: NoticeBus,
+  ) {}
 
   /** Why a thread is in memory, if it is. */
   causeOf({ userId, threadId = '' }: Pick<Notice, 'userId' | 'threadId'>): ErrorInfo | undefined {
@@ -44,8 +54,8 @@ export class Fallback implements CacheBackend {
   /** From now on the thread is what `writes` make of it, whatever the disk has. */
   async move({ userId, threadId }: ThreadRef, move: Move, writes: Writes): Promise<void> {
     if (this.causeOf({ userId, threadId })) return;
-    const moves = this.#moves.get(userId) ?? new Map<string, Move>();
-    this.#moves.set(userId, moves.set(threadId, move));
+    const moves = this.#moves.get(userId) ?? new Map<string, Moved>();
+    this.#moves.set(userId, moves.set(threadId, { ...move, borrowed: new Borrowed(writes) }));
     await this.#memory.write(userId, writes);
   }
 
@@ -65,12 +75,11 @@ export class Fallback implements CacheBackend {
   async write(userId: string, writes: Writes, options?: { relaxed?: boolean }): Promise<void> {
     const moved = writes.filter(({ threadId }) => this.causeOf({ userId, threadId }));
     const isBurial = writes.some(({ kind }) => kind === 'tombstone');
-    if (isBurial) await this.#bury(userId, writes);
-    else if (moved.length === 0 || moved.length < writes.length)
+    if (isBurial || moved.length === 0 || moved.length < writes.length)
       await this.disk.write(userId, writes, options);
-    // A disk that is full can still erase, and one that is broken has nothing to repeat.
-    else await Promise.allSettled([this.disk.write(userId, moved.flatMap(erasuresFor))]);
-    if (moved.length > 0) await this.#memory.write(userId, moved);
+    else await this.#eraseOnDisk(userId, moved.flatMap(erasuresFor));
+    const kept = moved.filter(({ threadId }) => this.causeOf({ userId, threadId }));
+    if (kept.length > 0) await this.#memory.write(userId, kept);
   }
 
   async readThread(ref: ThreadRef): Promise<ThreadRow | undefined> {
@@ -111,6 +120,8 @@ export class Fallback implements CacheBackend {
 
   async readRecords(userId: string, query: RecordQuery) {
     const { threadId } = query;
+    const movedIds = this.movedOf(userId).filter((id) => id === (threadId ?? id));
+    for (const id of movedIds) await this.#surrender({ userId, threadId: id });
     if (threadId !== undefined || !this.#moves.has(userId)) {
       return this.#holderOf({ userId, threadId }).readRecords(userId, query);
     }
@@ -136,17 +147,30 @@ export class Fallback implements CacheBackend {
     return found.filter(({ threadId }) => !this.causeOf({ userId, threadId }));
   }
 
-  /** Deleting is how a visitor makes room, so it must work on a disk with none for a tombstone. */
-  async #bury(userId: string, writes: Writes): Promise<void> {
-    try {
-      await this.disk.write(userId, writes);
-    } catch (error) {
-      const [first] = writes;
-      const isDeletion = writes.every((write) => write === first || write.kind === 'erase');
-      if (!first || !isDeletion || !hasCode(error, 'storage-full')) throw error;
-      await this.forget(userId, first.threadId);
-      await this.disk.write(userId, writes);
-    }
+  async #eraseOnDisk(userId: string, erasures: readonly Erasure[]): Promise<void> {
+    const [first] = erasures;
+    if (!first) return;
+    const { threadId } = first;
+    const borrowed = this.#moves.get(userId)?.get(threadId)?.borrowed;
+    await this.#claims.add(async () => {
+      const isClaim = borrowed?.isErasedBy(erasures);
+      try {
+        await this.disk.write(userId, erasures);
+        borrowed?.release(erasures);
+        if (isClaim) this.shared.post({ type: 'changed', userId, threadId });
+      } catch (error) {
+        // A broken disk must not stop the chat, unless it holds something that would then run twice.
+        if (isClaim) throw error;
+      }
+    });
+  }
+
+  #surrender(ref: ThreadRef): Promise<void> {
+    return this.#claims.add(async () => {
+      const borrowed = this.#moves.get(ref.userId)?.get(ref.threadId)?.borrowed;
+      const lost = (await borrowed?.surrender(this.disk, ref)) ?? [];
+      if (lost.length > 0) await this.#memory.write(ref.userId, lost);
+    });
   }
 }
 
@@ -160,6 +184,9 @@ function erasuresFor(write: Write | Revision): Erasure[] {
   return isClaim ? [{ kind: 'erase', threadId: write.threadId, prefix: RECORDS.work }] : [];
 }
 
+const isRemoval = (notice: Notice) =>
+  notice.type === 'user-removed' || (notice.type === 'changed' && notice.isDeleted === true);
+
 /** Keeps the news of a thread in memory within this page, since no other has that thread. */
 export class FallbackBus extends NoticeBus {
   constructor(
@@ -170,14 +197,14 @@ export class FallbackBus extends NoticeBus {
   }
 
   override post(notice: Notice): void {
-    if (this.fallback.causeOf(notice)) super.post(notice);
+    if (this.fallback.causeOf(notice) && !isRemoval(notice)) super.post(notice);
     else this.shared.post(notice);
   }
 
   override listen(listener: (notice: Notice) => void, userId?: string): () => void {
     const stopOwn = super.listen(listener, userId);
     const stopShared = this.shared.listen((notice) => {
-      if (notice.type === 'user-removed') void this.fallback.drop(notice.userId);
+      if (isRemoval(notice)) void this.fallback.drop(notice.userId, notice.threadId);
       // A change elsewhere may be the thread's deletion, which the next read finds.
       if (notice.type === 'changed' || !this.fallback.causeOf(notice)) listener(notice);
     }, userId);

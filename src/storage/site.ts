@@ -35,7 +35,7 @@ export function databaseSite(database: string): Site {
 
 /** A site on a disk, whose threads can go on in memory when that fails. */
 export function withFallback(disk: CacheBackend, bus: NoticeBus): Site {
-  const fallback = new Fallback(disk);
+  const fallback = new Fallback(disk, bus);
   return { backend: fallback, bus: new FallbackBus(bus, fallback), fallback };
 }
 

@@ -53,10 +53,15 @@ class Tab {
     Object.assign(this, { browser, name, agent: { client: browser.model, ...agent } });
     this.host = {
       settings: () => this.agent,
-      repository: () => browser.repository,
+      repository: () => this.repository,
       userId: () => 'ann',
       emit: (name, detail) => (this.events.push([name, detail]), true),
     };
+  }
+
+  /** A tab that is given a repository of its own has its own memory, as a real one does. */
+  get repository() {
+    return this.agent.repository ?? this.browser.repository;
   }
 
   get state() {
@@ -77,7 +82,7 @@ class Tab {
   }
 
   async load(choice) {
-    const options = { userId: 'ann', agentId: 'agent', repository: this.browser.repository };
+    const options = { userId: 'ann', agentId: 'agent', repository: this.repository };
     this.workspace = new Workspace(options, await openStorage(options), this.host);
     // Node has no `sessionStorage`, and what stands in for it is shared.
     this.workspace.tabMemory = (...parts) => new TabMemory(this.name, ...parts);

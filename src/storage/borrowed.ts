@@ -1,0 +1,47 @@
+import type { ThreadRef } from '../model/thread.js';
+import type { Backend } from './backend.js';
+import type { Erasure, Revision, Write } from './entries.js';
+import { RECORDS } from './records.js';
+
+const KINDS = [RECORDS.outbox, RECORDS.work];
+
+/**
+ * The queue and the tool calls that a thread took with it into memory. The disk still has them, and
+ * so may other tabs. A full disk can erase, so whoever erases one there is the one to carry it out.
+ */
+export class Borrowed {
+  #names: readonly string[];
+
+  constructor(writes: readonly (Write | Revision)[]) {
+    const names = writes.flatMap((write) => (write.kind === 'record' ? write.name : []));
+    this.#names = names.filter((name) => KINDS.some((kind) => name.startsWith(kind)));
+  }
+
+  isErasedBy(erasures: readonly Erasure[]): boolean {
+    return this.#names.some((name) => isAmong(name, erasures));
+  }
+
+  /** Call once these have been erased on the disk. */
+  release(erasures: readonly Erasure[]): void {
+    this.#names = this.#names.filter((name) => !isAmong(name, erasures));
+  }
+
+  /** Gives up what another tab has begun on. A queue goes as a whole, so that it keeps its order. */
+  async surrender(disk: Backend, { userId, threadId }: ThreadRef): Promise<Erasure[]> {
+    const lost: Erasure[] = [];
+    for (const kind of KINDS) {
+      const ours = () => this.#names.filter((name) => name.startsWith(kind));
+      if (ours().length === 0) continue;
+      const records = await disk.readRecords(userId, { threadId, prefix: kind });
+      const stored = records.map(({ name }) => name);
+      const hasGrown = kind === RECORDS.work && stored.length > ours().length;
+      if (!hasGrown && ours().every((name) => stored.includes(name))) continue;
+      lost.push(...ours().map((prefix): Erasure => ({ kind: 'erase', threadId, prefix })));
+    }
+    this.release(lost);
+    return lost;
+  }
+}
+
+const isAmong = (name: string, erasures: readonly Erasure[]) =>
+  erasures.some(({ prefix }) => name.startsWith(prefix));

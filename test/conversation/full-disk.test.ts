@@ -1,0 +1,120 @@
+import { expect } from 'chai';
+import { ThreadkeepError } from '../../src/model/errors.js';
+import { MemoryBackend } from '../../src/storage/memory-backend.js';
+import { NoticeBus } from '../../src/storage/notices.js';
+import { SiteRepository } from '../../src/storage/repository/site-repository.js';
+import { withFallback } from '../../src/storage/site.js';
+import { lines, until } from '../support/builders.js';
+import { call, useBrowser } from './tabs.js';
+
+/** While it is full, it can only erase. Nothing that is removed makes room. */
+class SmallDisk extends MemoryBackend {
+  isFull = false;
+
+  async write(userId, writes) {
+    if (this.isFull && writes.some(({ kind }) => kind !== 'erase'))
+      throw new ThreadkeepError('storage-full');
+    return super.write(userId, writes);
+  }
+}
+
+describe('A thread that has gone on in memory', () => {
+  const browser = useBrowser();
+  let disk, bus;
+  beforeEach(() => void ([disk, bus] = [new SmallDisk(), new NoticeBus()]));
+
+  function open(threadId = 'thread', more = {}) {
+    const site = withFallback(disk, bus);
+    const repository = new SiteRepository(() => site, { logger: { warn() {} } });
+    return browser.open({ repository, ...more }, { threadId, isFixed: true });
+  }
+
+  const isInMemory = (tab) => until(() => tab.state.mode === 'memory');
+
+  const WAYS = {
+    async 'during a reply'(tab) {
+      await tab.conversation.send('Secret');
+      disk.isFull = true;
+      await tab.answer('Kept');
+    },
+    'before its first message'(tab) {
+      disk.isFull = true;
+      return tab.exchange('Secret', 'Kept');
+    },
+  };
+  const REMOVALS = {
+    forgetUser: ({ repository }) => repository.forgetUser('ann'),
+    deleteThread: ({ repository }) => repository.deleteThread('ann', 'thread'),
+  };
+
+  for (const [when, fill] of Object.entries(WAYS)) {
+    it(`${when} is listed, and counted as unsynced`, async () => {
+      const tab = await open();
+      await fill(tab);
+      await isInMemory(tab);
+      await tab.exchange('More', 'Yes');
+      const { threads } = await tab.repository.getThreads('ann');
+      expect(threads.map(({ title, answering }) => [title, answering])).to.eql([['Secret', false]]);
+      const unsynced = await tab.repository.getUnsynced('ann');
+      expect(unsynced.map(({ threadId, turns }) => [threadId, turns])).to.eql([['thread', 2]]);
+      expect(await tab.repository.forgetUser('ann')).to.eql(unsynced);
+    });
+
+    for (const [method, remove] of Object.entries(REMOVALS)) {
+      for (const where of ['this', 'another']) {
+        it(`${when} goes at ${method} in ${where} tab, with the disk still full`, async () => {
+          const [tab, other] = [await open(), await open('other')];
+          await fill(tab);
+          await isInMemory(tab);
+          await remove(where === 'this' ? tab : other);
+          await until(() => tab.shown.length === 0);
+          expect((await tab.repository.getThreads('ann')).threads).to.eql([]);
+          const { request } = await tab.exchange('Afresh', 'Yes');
+          expect(lines(request.messages)).to.eql(['user: Afresh']);
+        });
+      }
+    }
+  }
+
+  async function fillWithQueue(tab) {
+    for (const words of ['One', 'Two', 'Three']) await tab.conversation.send(words);
+    disk.isFull = true;
+    (await browser.model.next()).say('First').end();
+    return browser.model.next();
+  }
+
+  const asked = () => browser.model.replies.map((reply) => reply.asked);
+
+  it('keeps its queue on screen, and sends it in order', async () => {
+    const tab = await open();
+    const second = await fillWithQueue(tab);
+    await until(() => lines(tab.state.queued).join() === 'user: Three');
+    second.say('Second').end();
+    const { request } = await tab.answer('Third');
+    expect(lines(request.messages)).to.have.length(5);
+    disk.isFull = false;
+    const reloaded = await open();
+    expect(reloaded.state.queued).to.eql([]);
+    expect(asked()).to.eql(['user: One', 'user: Two', 'user: Three']);
+  });
+
+  it('in two tabs sends its queue from only one', async () => {
+    const tabs = [await open(), await open()];
+    (await fillWithQueue(tabs[0])).say('Second').end();
+    (await browser.model.next()).say('Third').end();
+    await until(() => tabs.some(({ shown }) => shown.length === 6));
+    await until(() => tabs.every(({ state }) => state.status === 'idle' && !state.queued.length));
+    expect(asked()).to.eql(['user: One', 'user: Two', 'user: Three']);
+  });
+
+  it('runs a tool once, and goes on with its result', async () => {
+    let runs = 0;
+    const tab = await open('thread', { tools: [{ name: 'look', execute: () => ++runs }] });
+    await WAYS['during a reply'](tab);
+    await isInMemory(tab);
+    await tab.conversation.send('Look');
+    (await browser.model.next()).add(call('look')).end();
+    await tab.answer('Seen');
+    expect(runs).to.equal(1);
+  });
+});
