@@ -17,6 +17,7 @@ export type LinkNotice =
 
 /** Why an owner that lacks an ability refuses a command. */
 const REFUSALS = {
+  branch: 'This thread has no branches, so only its last turn can be tried again.',
   append: 'Add the messages to your own thread instead.',
   review: 'The request is built elsewhere, so `beforeSend` would never see it.',
   rename: 'These threads cannot be renamed.',

@@ -35,6 +35,8 @@ export async function submit(
 ): Promise<Submitted> {
   const { link, workspace, viewer, threadId } = thread;
   if (written.length === 0) return { isSent: false };
+  const isLastAgain = trigger === 'retry' && replaces?.id === leafIdOf(viewer.view);
+  if (replaces && !isLastAgain) await link.require('branch');
   await clearTheWay(thread);
   workspace.checkUser();
   const { view } = viewer;
