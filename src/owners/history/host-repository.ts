@@ -1,6 +1,7 @@
 import type { Workspace } from '../../conversation/workspace.js';
 import { defined } from '../../model/defined.js';
 import { toErrorInfo, toThreadkeepError } from '../../model/errors.js';
+import { createId } from '../../model/ids.js';
 import { Listeners } from '../../model/listeners.js';
 import { onFirstUse } from '../../model/on-first-use.js';
 import { Queue } from '../../model/queue.js';
@@ -10,6 +11,7 @@ import { RECORDS } from '../../storage/records.js';
 import { SiteRepository } from '../../storage/repository/site-repository.js';
 import { memorySite, type Site } from '../../storage/site.js';
 import type { Owner, OwnerNotice } from '../owner.js';
+import { moveThread } from './move.js';
 
 /** By site and user, so that a reply is saved even if its chat has left the page. */
 const allCopies = new WeakMap<Site, Map<string, RepositoryCopy>>();
@@ -25,7 +27,14 @@ export function overHostRepository(inner: Owner, workspace: Workspace): Owner {
     async execute(command, signal) {
       const threadId = 'threadId' in command && command.threadId;
       if (threadId) await copy.load(threadId);
-      const isDone = await inner.execute(command, signal);
+      const opensTurn = command.type === 'send' || command.type === 'write';
+      // A repository never takes a deleted id again, so what is written there begins a new thread.
+      const newId = opensTurn && copy.takeDeleted(command.threadId) && createId();
+      if (newId) {
+        await copy.load(newId);
+        await moveThread(workspace.threadOf(command.threadId), workspace.threadOf(newId).store);
+      }
+      const isDone = await inner.execute(newId ? { ...command, threadId: newId } : command, signal);
       await copy.settled();
       return isDone;
     },
@@ -43,6 +52,7 @@ class RepositoryCopy {
   readonly #loads = new Map<string, () => Promise<void>>();
   /** The host has been seen to hold these, so the absence of one means that it was deleted. */
   readonly #held = new Set<string>();
+  readonly #deleted = new Set<string>();
   /** One at a time, so that a thread is not read back half-way through being saved. */
   readonly #calls = new Queue();
 
@@ -61,6 +71,11 @@ class RepositoryCopy {
       this.#loads.get(threadId) ?? onFirstUse(() => this.#call(() => this.#read(threadId)));
     this.#loads.set(threadId, load);
     return load();
+  }
+
+  /** Says, once, that the host has deleted a thread which it held. */
+  takeDeleted(threadId: string): boolean {
+    return this.#deleted.delete(threadId);
   }
 
   settled(): Promise<void> {
@@ -99,7 +114,10 @@ class RepositoryCopy {
         entries.filter(({ kind }) => !wasHeld || kind !== 'record'),
       );
       this.#held.add(threadId);
-    } else if (this.#held.delete(threadId)) await site.backend.forget(userId, threadId);
+    } else if (this.#held.delete(threadId)) {
+      this.#deleted.add(threadId);
+      await site.backend.forget(userId, threadId);
+    }
     site.bus.post({ type: 'changed', userId, threadId, isPulled: true });
   }
 
