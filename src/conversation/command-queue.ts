@@ -11,7 +11,12 @@ export class CommandQueue {
   add<T>(command: () => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
       const place = this.#cutIn === undefined ? this.#waiting.length : this.#cutIn++;
-      this.#waiting.splice(place, 0, () => Promise.resolve().then(command).then(resolve, reject));
+      const run = () =>
+        Promise.resolve()
+          .then(command)
+          .finally(() => (this.#isHeldUp = false))
+          .then(resolve, reject);
+      this.#waiting.splice(place, 0, run);
       void this.#run();
     });
   }
@@ -22,7 +27,7 @@ export class CommandQueue {
       let outcome: Promise<void> | undefined;
       const start = () => {
         this.#urgent.delete(start);
-        return (outcome ??= command().then(resolve, reject));
+        return (outcome ??= Promise.resolve().then(command).then(resolve, reject));
       };
       this.#urgent.add(start);
       void this.add(start);
@@ -49,7 +54,7 @@ export class CommandQueue {
   async #run(): Promise<void> {
     if (this.#isRunning) return;
     this.#isRunning = true;
-    for (let next; (next = this.#waiting.shift()); this.#isHeldUp = false) await next();
+    for (let next; (next = this.#waiting.shift());) await next();
     this.#isRunning = false;
   }
 }
