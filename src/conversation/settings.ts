@@ -6,7 +6,7 @@ import type { IContentProtector, IRedactionService } from '../model/policy.js';
 import type { IChatThreadRepository } from '../model/repository.js';
 import { DEFAULT_AGENT_ID, DEFAULT_USER_ID, type IConversationThread } from '../model/thread.js';
 import type { Upload } from '../model/upload.js';
-import type { Owner } from '../owners/owner.js';
+import type { Owner, OwnerContext } from '../owners/owner.js';
 import type { Protocol } from '../protocols/protocol.js';
 import type { RemoteAdapter } from '../remote/adapter.js';
 import type { Control } from './controls.js';
@@ -86,7 +86,10 @@ export const SETTINGS = {
   /** The threads that your backend keeps. What the browser stores is then a cache of them. */
   history: setting<ChatHistory>({ onChange: 'choose-owner', compareBy: whetherSet }),
   /** Lays an owner of your own over the one that the other settings choose. */
-  owner: setting<(inner: Owner) => Owner>({ onChange: 'choose-owner', compareBy: whetherSet }),
+  owner: setting<(inner: Owner, context: OwnerContext) => Owner>({
+    onChange: 'choose-owner',
+    compareBy: whetherSet,
+  }),
   /** Puts each attached file in your storage and gives `{ url }`, which the message then carries. */
   upload: setting<Upload>({ onChange: 'prepare', compareBy: whetherSet }),
   /** The person who is typing in the thread in view: an author, or just a name. */

@@ -38,6 +38,7 @@ export type {
   Mode,
   Owner,
   OwnerCommand,
+  OwnerContext,
   OwnerNotice,
   Pulled,
   PullRequest,

@@ -27,7 +27,9 @@ export async function chooseOwner(workspace: Workspace, account?: Account): Prom
     chooseRunner(workspace, account),
     (history ?? ownStoreOf(workspace.opened)) && loadHistory(),
   ]);
-  return uploading(own(keeper ? keeper.historyOwner(runner, workspace) : runner), workspace);
+  const { userId, agentId, repository } = workspace;
+  const inner = keeper ? keeper.historyOwner(runner, workspace) : runner;
+  return uploading(own(inner, { userId, agentId, repository }), workspace);
 }
 
 /** The owner that runs the replies. A backend that keeps the threads is laid over it. */

@@ -3,7 +3,7 @@ import type { WrittenTurn } from '../agent/written-turn.js';
 import type { BeforeSend, ChatRequest } from '../model/client.js';
 import type { ChatMessage } from '../model/message.js';
 import type { ErrorInfo } from '../model/errors.js';
-import type { SearchHit } from '../model/repository.js';
+import type { IChatThreadRepository, SearchHit } from '../model/repository.js';
 import type { IConversationThread } from '../model/thread.js';
 import type { SyncState } from '../remote/sync.js';
 import type { Anchor } from '../storage/branches.js';
@@ -93,6 +93,13 @@ export interface Listed {
   readonly hasMore?: boolean;
   /** The answer to a query. Without it, this browser's own threads are searched. */
   readonly hits?: readonly SearchHit[];
+}
+
+/** Whose threads an owner is made for, and this browser's store of them. Another user gets a new owner. */
+export interface OwnerContext {
+  readonly userId: string;
+  readonly agentId: string;
+  readonly repository: IChatThreadRepository;
 }
 
 /**
