@@ -12,8 +12,12 @@ async function ask({ device, threadId, process, world: { ledger } }, submit, pad
   const epoch = () => ledger.epochOf(device, threadId);
   const question = { number: ledger.questions.length, device, threadId, from: epoch() };
   ledger.questions.push(Object.assign(question, { isTooLarge: padding !== '' }));
+  const wasInMemory = process.isInMemory(threadId);
   const isSent = await submit([text(`§q${question.number} from ${SECRET}${padding}`)]);
   if (isSent && process.isAlive) Object.assign(question, { isAccepted: true, to: epoch() });
+  // What a page takes into memory goes with the page, and never reaches a server.
+  if (wasInMemory || process.isInMemory(threadId)) question.mayBeDropped = true;
+  question.isVolatile = wasInMemory && process.isInMemory(threadId);
   return question;
 }
 
@@ -30,13 +34,20 @@ async function relay(tab) {
   if (other && navigator.onLine && (await tab.sync())) await other.sync();
 }
 
+/** What has synced may come back with Ann, but what only a page's memory had never does. */
+async function forgetAnn({ repository, device, world: { ledger } }) {
+  const doomed = ledger.questions.filter((asked) => asked.isVolatile && asked.device === device);
+  await repository.forgetUser(ANN);
+  for (const question of doomed) question.isForgotten = true;
+}
+
 /** Ann leaves a tab to the guest, and then to Bob. The cookie changes at a moment of its own. */
 async function handOver(tab, random, { forget }) {
   const { device, process, repository, world } = tab;
   const pause = () => sleep(random.pick([0, 10, 60, 300]));
   world.hasChangedUser = true;
   const steps = [
-    () => forget && repository.forgetUser(ANN),
+    () => forget && forgetAnn(tab),
     () => tab.become(GUEST),
     () => tab.sync(),
     () => (device.cookie = BOB),
@@ -75,7 +86,7 @@ export const ACTIONS = {
   approve(tab, random) {
     const { approvalId } = undecided(tab);
     const isApproved = random.chance(0.75);
-    tab.world.ledger.approved(tab.device, approvalId, isApproved);
+    tab.world.ledger.approved(tab.process, tab.threadId, approvalId, isApproved);
     return tab.conversation.answerApproval(approvalId, isApproved);
   },
   showVersion: (tab, random) =>
@@ -113,6 +124,7 @@ export const ACTIONS = {
   reload: (tab) => tab.process.crash(),
   stopWorker: (tab) => tab.device.stopWorker(),
   toggleNetwork: ({ world }) => world.surroundings.setOnline(!navigator.onLine),
+  toggleDisk: ({ device }) => device.setFull(!device.isFull),
   setClockBack: ({ world }) => (world.surroundings.setBack += 3_600_000),
 };
 
@@ -123,7 +135,7 @@ export function chooseAction(tab, random) {
   const isAnns = tab.device.cookie === ANN && !tab.world.hasChangedUser;
   if (tab.userId !== ANN) return random.pick(['sync', 'reload', 'toggleNetwork']);
   const weights = {
-    send: status === 'streaming' ? 2 : 8,
+    send: 8,
     sendTooMuch: devices.length > 1 && status !== 'streaming' && 2,
     stop: status === 'streaming' ? 4 : 1,
     retry: turns.length > 0 && 2,
@@ -140,6 +152,7 @@ export function chooseAction(tab, random) {
     reload: status === 'streaming' ? 3 : 1,
     stopWorker: hasWorker && status === 'streaming' && 3,
     toggleNetwork: navigator.onLine ? 2 : 5,
+    toggleDisk: tab.world.hasSmallDisk && (tab.device.isFull ? 1 : status === 'streaming' ? 12 : 4),
     setClockBack: turns.length > 0 && 1,
   };
   return random.pick(

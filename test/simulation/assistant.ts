@@ -16,6 +16,7 @@ export function createClient(process, { userId }) {
       try {
         // A request takes its cookies as it leaves, however long it is then on the way.
         ledger.users.requested(process.device, userId, request.threadId);
+        ledger.leaving(process, request);
         await carry(`REQUEST ${request.turnId}`, () => {
           reply = ledger.requested(process, request, signal);
         });
@@ -43,8 +44,8 @@ export function createClient(process, { userId }) {
 
 export function createTools(process) {
   const { ledger } = process.world;
-  const execute = async (input, { callId }) => {
-    if (process.isAlive) ledger.ranTool(process, callId, input);
+  const execute = async (input, { callId, threadId }) => {
+    if (process.isAlive) ledger.ranTool(process, threadId, callId, input);
     await process.step('tools', undefined, { kind: 'network', label: () => `TOOL ${callId}` });
     return `§${callId} ${SECRET}`;
   };

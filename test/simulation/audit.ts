@@ -25,6 +25,28 @@ export async function audit(world) {
   }
 }
 
+/** While the disk may still be full: no page shows what was removed, or has lost its queue. */
+export function auditMemory({ tabs, ledger }) {
+  for (const { process, device, threadId, state, seenQueued } of tabs) {
+    if (!process.isInMemory(threadId)) continue;
+    const shown = [...messagesOf(state.turns.map(({ turn }) => turn)), ...state.queued];
+    if (!device.missedNotice) ledger.checkGone(process, threadId, shown, 'shown');
+    const mayBeDeleted = ledger.epochOf(device, threadId) > 0;
+    // The queue goes as a whole to the tab that first sends from it.
+    const waiting = tabs
+      .flatMap((tab) => (tab.device === device ? tab.state.queued : []))
+      .map(numberOf);
+    for (const number of mayBeDeleted ? [] : seenQueued) {
+      const isKnown = waiting.includes(number) || ledger.opened.has(number);
+      ledger.check(
+        isKnown || ledger.questions[number].isDropped,
+        'queue shown',
+        `${process.name} has lost q${number}`,
+      );
+    }
+  }
+}
+
 async function readCopy(device, threadId) {
   const { redactor, protector, vault } = device.world;
   const codec = createCodec({ redactor, protector }, vault);

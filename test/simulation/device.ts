@@ -1,6 +1,8 @@
 import { Queue } from '../../src/model/queue.js';
 import { localCoordinator } from '../../src/guard/local-coordinator.js';
+import { ThreadkeepError } from '../../src/model/errors.js';
 import { createId } from '../../src/model/ids.js';
+import { DEVICE } from '../../src/storage/records.js';
 import { Process, READS } from './process.js';
 import { ANN } from './users.js';
 
@@ -15,6 +17,9 @@ export class Device {
   syncer;
   /** Whose cookie the browser holds. */
   cookie = ANN;
+  #isFull = false;
+  /** A removal has left room for a tombstone, or for the device's own notes. */
+  #hasGap = false;
   #reads = new Map();
   #worker;
 
@@ -39,7 +44,22 @@ export class Device {
     return Array.isArray(found) ? [...found] : found;
   }
 
+  get isFull() {
+    return this.#isFull;
+  }
+
+  setFull(isFull) {
+    this.#isFull = isFull;
+    this.#hasGap = false;
+  }
+
   async write(userId, writes) {
+    const fits = ({ kind }) =>
+      kind === 'erase' || (this.#hasGap && (kind === 'tombstone' || userId === DEVICE));
+    if (this.#isFull && !writes.every(fits)) {
+      this.world.ledger.refusedWrites++;
+      throw new ThreadkeepError('storage-full');
+    }
     for (const [key, read] of this.#reads) {
       if (writes.some((write) => bearsOn(write, read))) this.#reads.delete(key);
     }
@@ -49,6 +69,7 @@ export class Device {
 
   async forget(userId, threadId) {
     this.#reads.clear();
+    this.#hasGap = true;
     await this.backend.forget(userId, threadId);
     if (userId === ANN) this.world.ledger.dropped(this, threadId);
   }

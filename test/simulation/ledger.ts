@@ -23,6 +23,11 @@ export class Ledger {
   /** Each with the number of the first question that was asked after it had ended. */
   deletions = [];
   toolRuns = 0;
+  refusedWrites = 0;
+  /** The numbers of the questions that have been seen to open a turn. */
+  opened = new Set();
+  /** The turns that ran in a page's memory. */
+  inMemory = new Set();
   users = new Users(this);
   /** By device and thread: what retention or signing out has removed, and nothing has begun again. */
   absent = new Set();
@@ -64,7 +69,7 @@ export class Ledger {
     for (const question of this.questions) {
       if (question.device !== device || (threadId ?? question.threadId) !== question.threadId)
         continue;
-      question.mayBeDropped = true;
+      question.mayBeDropped = question.isDropped = true;
     }
     for (const id of threadId ? [threadId] : THREADS) {
       this.absent.add(device.name + id);
@@ -83,6 +88,28 @@ export class Ledger {
     }
   }
 
+  /** A request as it leaves its page or worker. */
+  leaving(process, { threadId, turnId, messages }) {
+    if (!process.isAlive) return;
+    const asked = this.questions[numberOf(messages.at(-1))];
+    if (asked) this.opened.add(asked.number);
+    if (process.isInMemory(threadId)) {
+      this.inMemory.add(turnId);
+      // It has left the disk, so that no other page sends it too.
+      if (asked) asked.mayBeDropped = true;
+    }
+    this.checkGone(process, threadId, messages, 'sent');
+  }
+
+  /** Retry asks anew, so one that is pressed as the thread goes may begin it afresh. */
+  checkGone({ device, name }, threadId, messages, verb) {
+    if (this.retries.some((retry) => retry.threadId === threadId)) return;
+    for (const question of messages.flatMap((message) => this.questions[numberOf(message)] ?? [])) {
+      const isGone = question.device === device && (question.isDeleted || question.isForgotten);
+      this.check(!isGone, 'deleted', `${name} has ${verb} q${question.number}`);
+    }
+  }
+
   requested(process, { threadId, turnId, messages }, signal) {
     const { device } = process;
     const reply = { number: this.replies.size, text: '', calls: [], process, threadId, signal };
@@ -96,7 +123,8 @@ export class Ledger {
     const last = messages.at(-1);
     const [result] = contentsOf([last], 'tool-result');
     // An approval may be answered on each device that shows it.
-    const subject = result ? `${result.callId} on ${device.name}` : `q${numberOf(last)}`;
+    const place = result && this.#placeOf(process, threadId, this.calls.get(result.callId).batch);
+    const subject = result ? `${result.callId} on ${place.name}` : `q${numberOf(last)}`;
     const repeats = (this.#repeats.get(threadId) ?? 0) + Number(this.#answered.has(subject));
     const allowed = this.retries.filter((retry) => retry.threadId === threadId).length;
     this.check(repeats <= allowed, 'asked once', `${subject} was sent again`);
@@ -113,21 +141,32 @@ export class Ledger {
   called({ device }, reply, name) {
     const callId = `${name}${reply.number}`;
     // Where it may run: one that needs approval, only where a visitor has given it.
-    this.calls.set(callId, { allowed: new Set(name === 'pay' ? [] : [device]), ran: new Set() });
+    const allowed = new Set(name === 'pay' ? [] : [device]);
+    this.calls.set(callId, { allowed, ran: new Set(), answeredIn: new Set(), batch: reply.calls });
     reply.calls.push(callId);
     return callId;
   }
 
-  approved(device, callId, isApproved) {
-    if (isApproved) this.calls.get(callId).allowed.add(device);
+  approved(process, threadId, callId, isApproved) {
+    const { allowed, answeredIn } = this.calls.get(callId);
+    if (isApproved) allowed.add(process.device);
+    answeredIn.add(process.holderOf(threadId));
   }
 
-  ranTool({ device }, callId, input) {
+  /** A page's memory is like another device for an approval that the visitor has answered there. */
+  #placeOf(process, threadId, callIds) {
+    const holder = process.holderOf(threadId);
+    const isAnswered = callIds.some((callId) => this.calls.get(callId).answeredIn.has(holder));
+    return isAnswered ? holder : process.device;
+  }
+
+  ranTool(process, threadId, callId, input) {
+    const [{ device }, place] = [process, this.#placeOf(process, threadId, [callId])];
     const { allowed, ran } = this.calls.get(callId);
     this.check(allowed.has(device), 'run once', `${callId} ran unasked on ${device.name}`);
-    this.check(!ran.has(device), 'run once', `${callId} ran again`);
+    this.check(!ran.has(place), 'run once', `${callId} ran again`);
     this.check(input.to === SECRET, 'whole', `${callId} was given ${input.to}`);
-    ran.add(device);
+    ran.add(place);
     this.toolRuns++;
   }
 
@@ -135,6 +174,7 @@ export class Ledger {
   shown({ name, isAlive }, userId, state) {
     if (!isAlive) return;
     const turns = state.turns.map(({ turn }) => turn);
+    for (const message of turns.flatMap(({ input }) => input)) this.opened.add(numberOf(message));
     this.users.shown(name, userId, turns);
     const ids = [...turns, ...messagesOf(turns), ...state.queued].flatMap(({ id }) => id ?? []);
     this.check(!hasRepeats(ids), 'shown once', `${name} shows ${ids}`);

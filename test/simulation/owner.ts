@@ -7,6 +7,7 @@ export function simulatedOwner(process, workspace) {
   async function execute({ threadId, ...command }) {
     const ref = { userId: workspace.userId, threadId };
     if (threadId === undefined) return true;
+    const hasWorker = world.hasWorker && !workspace.isInMemory(threadId);
     if (command.type === 'send') {
       const tools = workspace.settings.tools.map(({ name, needsApproval }) => ({
         name,
@@ -14,9 +15,9 @@ export function simulatedOwner(process, workspace) {
       }));
       const plan = { ...command.opening, settings: { agentId: 'agent', tools } };
       workspace.checkUser();
-      return world.hasWorker ? device.askWorker(process, plan, ref) : process.execute(plan, ref);
+      return hasWorker ? device.askWorker(process, plan, ref) : process.execute(plan, ref);
     }
-    return world.hasWorker && command.type !== 'run-tools'
+    return hasWorker && command.type !== 'run-tools'
       ? device.askWorker(process, command, ref)
       : executeLocally(workspace, threadId, command);
   }

@@ -1,6 +1,6 @@
 const same = (thing) => thing;
 
-export const SOUND = { backend: same, guard: same, codec: same, notice: same };
+export const SOUND = { backend: same, guard: same, codec: same, notice: same, site: same };
 
 const overriding = (original, members) =>
   new Proxy(original, {
@@ -17,6 +17,12 @@ const dropping = (isDropped) => (backend) =>
         options,
       ),
   });
+
+/** A site whose fallback has other methods. */
+const altering = (alter) => (site) => {
+  Object.assign(site.fallback, alter({ move: site.fallback.move.bind(site.fallback) }));
+  return site;
+};
 
 const admitAnyone = async (_userId, _threadId, runId) => ({
   runId,
@@ -83,6 +89,29 @@ export const PLANTS = {
           return records;
         },
       }),
+  },
+  'a queue that does not move to memory': {
+    breaks: 'queue shown',
+    site: altering(({ move }) => ({
+      move: (ref, cause, writes) =>
+        move(
+          ref,
+          cause,
+          writes.filter(({ name }) => !/^outbox/.test(name)),
+        ),
+    })),
+  },
+  'a queue that is sent from memory and from the disk': {
+    breaks: 'asked once',
+    backend: (backend) =>
+      overriding(backend, {
+        write: async (userId, writes, options) =>
+          writes.every(({ kind }) => kind === 'erase') || backend.write(userId, writes, options),
+      }),
+  },
+  'a deleted thread that lives on in memory': {
+    breaks: 'deleted',
+    site: altering(() => ({ drop: async () => {} })),
   },
   'a lock that is never freed': {
     breaks: 'unstuck',

@@ -3,8 +3,10 @@ import { carryOut } from '../../src/agent/locked-commands.js';
 import { CoordinatedGuard } from '../../src/guard/coordinated-guard.js';
 import { NoticeBus } from '../../src/storage/notices.js';
 import { createCodec } from '../../src/storage/policy/policy-codec.js';
+import { withFallback } from '../../src/storage/site.js';
 import { ThreadStore } from '../../src/storage/thread-store.js';
 import { createClient } from './assistant.js';
+import { ANN } from './users.js';
 
 export const never = () => new Promise(() => {});
 
@@ -31,7 +33,7 @@ export class Process {
     const { world } = device;
     const { plant, redactor, protector, vault } = world;
     Object.assign(this, { device, world, name: `${device.name}-${role}${++device.started}` });
-    this.site = { backend: this.#backend(), bus: this.#bus() };
+    this.site = plant.site(withFallback(this.#backend(), this.#bus()));
     this.guard = plant.guard(new CoordinatedGuard(this.#coordinator()));
     this.policies = { redactor, protector: protector && this.#scheduled(protector) };
     this.codec = plant.codec(createCodec(this.policies, this.#scheduled(vault)));
@@ -49,6 +51,15 @@ export class Process {
     if (task.type) return carryOut(thread, task);
     await this.#engine.start(task, { ...thread, client: createClient(this, ref) });
     return true;
+  }
+
+  isInMemory(threadId) {
+    return Boolean(this.site.fallback.causeOf({ userId: ANN, threadId }));
+  }
+
+  /** What keeps the thread for this process: its own memory, or the device. */
+  holderOf(threadId) {
+    return this.isInMemory(threadId) ? this : this.device;
   }
 
   /** Like the browser, frees its locks and runs none of its code. */

@@ -51,6 +51,8 @@ export async function simulate(schedule, { plant, inMemory, isTraced } = {}) {
       messages: ledger.questions.filter(({ isAccepted }) => isAccepted).length,
       requests: ledger.replies.size,
       tools: ledger.toolRuns,
+      'writes to a full disk': ledger.refusedWrites,
+      'requests from memory': ledger.inMemory.size,
     },
     trace: world.lines,
     // Every way for one step of this schedule to fail.

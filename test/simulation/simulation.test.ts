@@ -45,7 +45,7 @@ describe('Simulated schedules (replay one with npm run soak -- --replay NAME)', 
   for (const [plant, { breaks }] of Object.entries(PLANTS)) {
     it(`catch ${plant}`, async () => {
       const isCaught = ({ violations }) => breaks in violations;
-      const results = await simulator.play(seeds(200), { plant, inMemory: true }, isCaught);
+      const results = await simulator.play(seeds(1000), { plant, inMemory: true }, isCaught);
       expect(results.some(isCaught)).to.equal(true);
     });
   }

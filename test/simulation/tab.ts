@@ -7,6 +7,7 @@ import { TabMemory } from '../../src/model/tab-memory.js';
 import { Replica } from '../../src/remote/replica.js';
 import { SiteRepository } from '../../src/storage/repository/site-repository.js';
 import { createTools } from './assistant.js';
+import { numberOf } from './ledger.js';
 import { simulatedOwner } from './owner.js';
 import { never, Process } from './process.js';
 import { ANN } from './users.js';
@@ -36,7 +37,12 @@ export class Tab {
     const parts = { link, choice, host, writer: new HostWriter(), features: [] };
     const conversation = new OpenConversation(parts);
     Object.assign(this, { threadId, conversation });
-    conversation.subscribe(() => this.world.ledger.shown(process, userId, conversation.state));
+    this.seenQueued = new Set();
+    const { seenQueued } = this;
+    conversation.subscribe(() => {
+      for (const message of conversation.state.queued) seenQueued.add(numberOf(message));
+      this.world.ledger.shown(process, userId, conversation.state);
+    });
   }
 
   /** As a page does when it is looked at again. */
@@ -113,22 +119,16 @@ export class Tab {
     const { device, world, repository, userId } = this;
     const options = { userId, agentId: 'agent', worker: 'off', repository };
     const storage = { ...(await openStorage(options)), codec: process.codec };
-    // A page that storage fails says so and goes on in memory. Here the visitor reloads it.
-    const reload = () => (process.crash(), never());
-    if (storage.site.volatile) await reload();
-    const fallback = { causeOf() {}, drop() {}, move: reload };
-    const workspace = new Workspace(
-      options,
-      { ...storage, site: { ...storage.site, fallback } },
-      this.#host,
-    );
+    // A page that cannot open storage says so and keeps nothing. Here the visitor reloads it.
+    if (storage.site.volatile) await (process.crash(), never());
+    const workspace = new Workspace(options, storage, this.#host);
     // The tabs of a simulation share one `sessionStorage`.
     workspace.tabMemory = (...parts) => new TabMemory(this.#name, userId, ...parts);
     const link = new OwnerLink(workspace, async () => simulatedOwner(process, workspace));
-    const { faults } = world.scheduler;
+    const [{ faults }, wasFull] = [world.scheduler, device.isFull];
     await workspace.markPresent('opened');
     // A device that cannot store who has come cannot know.
-    if (userId === this.userId && faults === world.scheduler.faults)
+    if (userId === this.userId && faults === world.scheduler.faults && !wasFull && !device.isFull)
       world.ledger.users.opened(device, userId);
     link.setActive(process.isAlive && userId === this.userId);
     process.onDeath(() => link.setActive(false));

@@ -6,7 +6,7 @@ import { NoticeBus } from '../../src/storage/notices.js';
 import { keyProtector } from '../../src/storage/policy/protectors.js';
 import { createRedactor } from '../../src/storage/policy/redaction.js';
 import { ACTIONS, chooseAction, MAX_BYTES, THREADS, undecided } from './actions.js';
-import { audit } from './audit.js';
+import { audit, auditMemory } from './audit.js';
 import { Device } from './device.js';
 import { Ledger } from './ledger.js';
 import { createRandom } from './random.js';
@@ -37,6 +37,7 @@ export class World {
     this.hasWorker = random.chance(0.5);
     this.redactor = random.chance(0.3) ? createRedactor({ masks: ['email'] }) : undefined;
     this.protector = random.chance(0.2) ? keyProtector(key) : undefined;
+    this.hasSmallDisk = random.chance(0.4);
     this.vault = keyProtector(key, 'vault');
     const names = random.chance(0.5) ? ['A', 'B'] : ['A'];
     this.devices = names.map(
@@ -97,6 +98,7 @@ export class World {
     const { tabs, ledger, scheduler } = this;
     this.log(() => 'The faults end.');
     this.isRecovering = true;
+    await this.#leaveMemory();
     if (this.hasChangedUser) await this.#signAnnIn();
     this.surroundings.setOnline(true);
     for (const tab of tabs) if (tab.device.missedNotice) tab.wake();
@@ -125,6 +127,19 @@ export class World {
       const detail = `${process.name} is ${state.status} ${JSON.stringify(state.problem) ?? ''}`;
       ledger.check(isFree, 'unstuck', detail);
     }
+  }
+
+  /** Checks the pages that have gone on in memory, and then makes room and reloads them. */
+  async #leaveMemory() {
+    const { tabs, devices, ledger, scheduler } = this;
+    await scheduler.run(REST_MS);
+    auditMemory(this);
+    for (const device of devices) device.setFull(false);
+    if (ledger.refusedWrites > 0) await scheduler.run(REST_MS);
+    for (const { process } of tabs) {
+      if (process.site.fallback.movedOf(ANN).length > 0) process.crash();
+    }
+    await scheduler.run(300);
   }
 
   /** A queue waits at a question or a failure, on the branch where it was written. */
