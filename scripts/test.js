@@ -12,6 +12,7 @@ const without = (globs) => globs.map((glob) => `--ignore "test/${glob}.test.ts"`
 const MAIN_FLOWS = ['flows/survival', 'flows/agent', 'conversation', 'asking', 'readme'].map(
   (name) => `e2e/${name}`,
 );
+const SHELL_FLOWS = 'e2e/main-flows';
 const SLOW_IN_NODE = ['simulation/*', 'server/crash', 'server/runs/limits'];
 const NOT_IN_NODE = [
   '**/*.browser',
@@ -28,12 +29,15 @@ const LANES = [
     ['Node', `npx mocha ${only(['**/*'])} ${without([...NOT_IN_NODE, ...SLOW_IN_NODE])}`],
     ['The main flows, end to end', `npx mocha ${only(MAIN_FLOWS)}`],
   ],
-  [['Chromium', 'npx wtr']],
+  [
+    ['Chromium', 'npx wtr'],
+    ['The launcher and the thread list, end to end', `npx mocha ${only([SHELL_FLOWS])}`],
+  ],
 ];
 const FULL_SUITES = [
   [
     'End to end, Chromium',
-    `npx mocha --parallel --jobs 2 ${only(['e2e/**/*'])} ${without(MAIN_FLOWS)}`,
+    `npx mocha --parallel --jobs 2 ${only(['e2e/**/*'])} ${without([...MAIN_FLOWS, SHELL_FLOWS])}`,
   ],
   [
     'The simulation, crashes and limits',
