@@ -208,6 +208,8 @@ export class OpenThread {
     if (viewer.view.live.turn && (await this.goOnInMemory(error).then(() => true, ignore))) return;
     if (viewer.view.fault?.code !== error.code) this.raise(error);
     viewer.tell({ type: 'faulted', error: toErrorInfo(error) });
+    // The owner may have moved the thread to memory.
+    this.#setUp();
   }
 
   async #onEnded({ turn, unsaved }: Extract<LinkNotice, { type: 'ended' }>): Promise<void> {

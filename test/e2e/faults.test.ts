@@ -185,18 +185,12 @@ describe('a fault that only Chromium can be told to have', () => {
       expect((await chat.history()).slice(2)).to.eql(['user: Tell me', 'assistant: alpha ']);
     });
 
-    it('at the commit keeps the whole reply, though another tab stores its beginning first', async () => {
-      const path = await pathOfChunk('memory-site');
-      let held;
-      stage.site.routes[path] = (_, response) => (held = response);
+    it('at the commit keeps the whole reply, though another tab stores its beginning', async () => {
       const chat = await openCramped();
       await outgrowStorage(chat);
-      await until(() => held);
       await (await stage.open()).shows('interrupted');
 
       await chat.page.bringToFront();
-      held.writeHead(200, { 'content-type': 'text/javascript' });
-      held.end(await readFile(new URL(`../..${path}`, import.meta.url)));
       await chat.shows('Storage is full');
       await chat.shows('omega');
       expect(await chat.count('interrupted')).to.equal(0);

@@ -24,6 +24,7 @@ export function overHostRepository(inner: Owner, workspace: Workspace): Owner {
   allCopies.set(site, copies.set(userId, copy));
   return {
     ...inner,
+    modeOf: (threadId) => (copy.unsaved.has(threadId) ? 'memory' : inner.modeOf(threadId)),
     async execute(command, signal) {
       const threadId = 'threadId' in command && command.threadId;
       if (threadId) await copy.load(threadId);
@@ -49,6 +50,8 @@ export function overHostRepository(inner: Owner, workspace: Workspace): Owner {
 /** The copies in memory that the engine and the elements work on. */
 class RepositoryCopy {
   readonly faults = new Listeners<OwnerNotice>();
+  /** The threads whose last save failed. The next one holds all that was missed. */
+  readonly unsaved = new Set<string>();
   readonly #loads = new Map<string, () => Promise<void>>();
   /** The host has been seen to hold these, so the absence of one means that it was deleted. */
   readonly #held = new Set<string>();
@@ -95,8 +98,12 @@ class RepositoryCopy {
     const isRated = records?.some((name) => name.startsWith(RECORDS.feedback)) ?? false;
     const isChanged = notice.type === 'changed' && !notice.isPulled && !records;
     if (!threadId || !(isRated || isChanged || notice.type === 'ended')) return;
-    this.#call(() => this.#save(threadId, isRated)).catch((error: unknown) =>
-      this.faults.tell({ type: 'fault', threadId, error: toErrorInfo(error) }),
+    this.#call(() => this.#save(threadId, isRated)).then(
+      () => this.unsaved.delete(threadId) && this.faults.tell({ type: 'woken' }),
+      (error: unknown) => {
+        this.unsaved.add(threadId);
+        this.faults.tell({ type: 'fault', threadId, error: toErrorInfo(error) });
+      },
     );
   }
 
