@@ -12,6 +12,7 @@ import { valuesOf } from './controls.js';
 import { toWriting } from './draft.js';
 import type { OpenThread } from './open-thread.js';
 import { turnsToEnd } from './present.js';
+import { checkWritable } from './settings.js';
 import type { Feedback } from './types.js';
 
 const loadValidator = importOnFirstUse(() => import('../schema/validate.js'));
@@ -72,7 +73,9 @@ export async function setAgentState({ link, threadId, viewer }: OpenThread, valu
   await link.execute(threadId, { type: 'set-state', ...edit });
 }
 
-export async function choose({ viewer, store }: OpenThread, name: string, given: string | boolean) {
+export async function choose(thread: OpenThread, name: string, given: string | boolean) {
+  const { workspace, viewer, store } = thread;
+  checkWritable(workspace.settings);
   const { snapshot, setup } = viewer.view;
   const value = { ...snapshot?.choices, [name]: given };
   if (valuesOf(setup.controls ?? [], [value])[name] !== given)
@@ -82,6 +85,7 @@ export async function choose({ viewer, store }: OpenThread, name: string, given:
 
 export async function rate(thread: OpenThread, turnId: string, feedback: Feedback | undefined) {
   const { workspace, threadId, viewer, store } = thread;
+  checkWritable(workspace.settings);
   await store.putRecord(RECORDS.feedback + turnId, { value: feedback ?? null });
   await viewer.settled();
   const messages = viewer.view.state.turns.find(({ turn }) => turn.id === turnId)?.turn.output;

@@ -19,7 +19,7 @@ import { OpenThread } from './open-thread.js';
 import type { OwnerLink } from './owner-link.js';
 import { RESTORING } from './present.js';
 import { finishForHost, openForHost, submit, type Submission, type Submitted } from './send.js';
-import type { Settings } from './settings.js';
+import { checkWritable, type Settings } from './settings.js';
 import type { Conversation, ConversationState, Feedback, SendOptions } from './types.js';
 import type { WorkspaceHost } from './workspace.js';
 
@@ -265,6 +265,7 @@ export class OpenConversation implements Conversation {
     given: SendOptions = {},
     replacesId?: string,
   ): Promise<boolean> {
+    checkWritable(this.settings);
     const draft = typeof message === 'object' && 'take' in message ? message : undefined;
     const taken = draft?.take();
     if (draft && !taken) return false;

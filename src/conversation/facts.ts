@@ -23,6 +23,7 @@ export interface Setup {
   readonly model?: string | undefined;
   readonly canBranch?: boolean | undefined;
   readonly canQueue?: boolean | undefined;
+  readonly isReadOnly?: boolean | undefined;
   readonly encrypts?: boolean;
   readonly typing?: ConversationState['typing'];
   /** Another user has the browser's cookies, so work waits for this one to act. */

@@ -165,6 +165,7 @@ export class OpenThread {
         })),
         controls: settings.controls,
         model: settings.model,
+        isReadOnly: settings.readOnly,
         encrypts: storage.codec.encrypts,
         typing: settings.typing,
         isHeld: link.runners.isHeld,

@@ -6,6 +6,7 @@ import type { Ability, Owner, OwnerNotice, Review, ThreadCommand } from '../owne
 import type { Notice } from '../storage/notices.js';
 import { onPage } from './page.js';
 import { Runners } from './runners.js';
+import { checkWritable } from './settings.js';
 import type { Workspace } from './workspace.js';
 
 export type LinkNotice =
@@ -38,6 +39,7 @@ export class OwnerLink {
   #chosen: Owner | undefined;
   #stopHearingOwner: (() => void) | undefined;
   #activity: AbortController | undefined;
+  #wasReadOnly = false;
 
   constructor(
     readonly workspace: Workspace,
@@ -76,12 +78,16 @@ export class OwnerLink {
 
   /** Call when any settings have changed. A command that needs what this fetches tries again. */
   async prepare(): Promise<void> {
+    const { readOnly = false } = this.workspace.settings;
+    if (this.#wasReadOnly && !readOnly) this.wake();
+    this.#wasReadOnly = readOnly;
     this.#listeners.tell({ type: 'set-up' });
     await Promise.allSettled([this.owner().then((owner) => owner.execute({ type: 'prepare' }))]);
   }
 
   /** Has a turn run. Resolves once its question is stored, or with `false` if it was vetoed. */
   async send(threadId: string, opening: Opening, signal?: AbortSignal): Promise<boolean> {
+    checkWritable(this.workspace.settings);
     const { beforeSend } = this.workspace.settings;
     if (beforeSend) await this.require('review');
     if (!opening.isUnasked) await this.workspace.markPresent('acted');
@@ -95,6 +101,8 @@ export class OwnerLink {
     command: Exclude<Command | ThreadCommand, { type: 'send' }>,
   ): Promise<boolean> {
     const { type } = command;
+    // A runner begins nothing in a read-only chat, and a user who leaves still has their runs halted.
+    if (type !== 'resume' && type !== 'stop-all') checkWritable(this.workspace.settings);
     if (type === 'append' || type === 'rename' || type === 'delete') await this.require(type);
     if (type === 'enqueue' || type === 'answer') await this.workspace.markPresent('acted');
     switch (type) {

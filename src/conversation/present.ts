@@ -21,6 +21,7 @@ export const RESTORING: ConversationState = {
   work: { decisions: NONE, answers: NONE, results: NONE, progress: NONE, waiting: new Set() },
   canBranch: false,
   canQueue: false,
+  isReadOnly: false,
 };
 
 /** The turns shown, the status and the one problem. What is as it was `before` keeps its identity. */
@@ -28,6 +29,7 @@ export function present(facts: Facts, before: View): ConversationState {
   const { live, setup, unreadable, refusal, fault, stale, revealed, uploads } = facts;
   const snapshot = facts.snapshot && withConfirmations(facts.snapshot, facts);
   const { isRestored, canBranch = false, canQueue = false, typing } = setup;
+  const isReadOnly = Boolean(setup.isReadOnly);
   const mode = isRestored ? setup.mode : undefined;
   // What was read before storage failed is still true.
   const isStillTrue = unreadable?.code === 'storage' || unreadable?.code === 'newer-format';
@@ -35,7 +37,7 @@ export function present(facts: Facts, before: View): ConversationState {
     const isLocked =
       unreadable?.code === 'locked' || (unreadable?.code === 'corrupt' && setup.encrypts);
     const status = !unreadable ? 'restoring' : isLocked ? 'locked' : 'error';
-    return { ...RESTORING, status, mode, problem: unreadable };
+    return { ...RESTORING, status, mode, isReadOnly, problem: unreadable };
   }
 
   const hasTool = (name: string) => setup.tools?.some((tool) => tool.name === name) ?? false;
@@ -43,7 +45,7 @@ export function present(facts: Facts, before: View): ConversationState {
   const isHeld = setup.isHeld && !live.turn && ['streaming', 'queued'].includes(unhindered);
   const blame = fault ?? (refusal?.code === 'busy' ? undefined : refusal);
   const isBlocked = unreadable ?? (!live.turn && (unhindered === 'streaming' ? fault : blame));
-  const isPaused = isHeld && unhindered === 'streaming';
+  const isPaused = (isHeld || (isReadOnly && !live.turn)) && unhindered === 'streaming';
   // With no mode, the owner's code could not be had.
   const status = !isRestored
     ? 'restoring'
@@ -69,6 +71,7 @@ export function present(facts: Facts, before: View): ConversationState {
       ? before.state.agentState
       : agentState,
     options: isSameJson(options, before.state.options) ? before.state.options : options,
+    isReadOnly,
     hasOlder: Boolean(snapshot.turns[0]?.turn.parentId),
     hasNewer: snapshot.newer.length > 0,
     queued: stillQueued(snapshot, facts),

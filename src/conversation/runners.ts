@@ -113,7 +113,7 @@ export class Runners {
     const workspace = this.#workspace;
     if (type === 'send-queued' && !isOnline()) return false;
     const { isPresent } = await workspace.readPresence();
-    if (!this.#isActive || !workspace.isCurrent) return false;
+    if (!this.#isActive || !workspace.isCurrent || workspace.settings.readOnly) return false;
     const { settings } = workspace;
     if (isPresent || !reliesOnCookies(settings.endpoint ? settings : {})) return true;
     this.#isHeld = true;

@@ -12,6 +12,7 @@ import type { View } from './facts.js';
 import { withMoment, type Moment } from './moment.js';
 import type { OpenThread } from './open-thread.js';
 import { leafIdOf, mustWait, openingAt } from './opening.js';
+import { checkWritable } from './settings.js';
 
 export interface Submission extends Partial<Pick<Opening, 'turnId' | 'source'>> {
   readonly trigger: SendDetail['trigger'];
@@ -34,6 +35,7 @@ export async function submit(
   offer: (detail: SendDetail) => Submitted | undefined,
 ): Promise<Submitted> {
   const { link, workspace, viewer, threadId } = thread;
+  checkWritable(workspace.settings);
   if (written.length === 0) return { isSent: false };
   const isLastAgain = trigger === 'retry' && replaces?.id === leafIdOf(viewer.view);
   if (replaces && !isLastAgain) await link.require('branch');

@@ -1,4 +1,5 @@
 import type { BeforeSend, ChatClient, HeaderSource, Tool } from '../model/client.js';
+import { ThreadkeepError } from '../model/errors.js';
 import type { ChatHistory } from '../model/history.js';
 import type { JsonObject, JsonValue } from '../model/json.js';
 import type { Author } from '../model/message.js';
@@ -98,6 +99,8 @@ export const SETTINGS = {
     onChange: 'prepare',
     compareBy: JSON.stringify,
   }),
+  /** Show the conversation with no composer and no control that changes it. Commands that would are refused. */
+  readOnly: setting<boolean>({ attribute: 'flag', onChange: 'prepare' }),
   /** Whose threads. `anonymous` by default. A change halts the earlier user's runs. */
   userId: setting<string>({ attribute: 'text', onChange: 'reopen' }),
   /** Stay `restoring` until `user-id` is set. */
@@ -168,6 +171,10 @@ export function withUser(settings: Settings): UserSettings | undefined {
 /** The thread that the host names, if it does. */
 export function namedThreadId({ thread, threadId }: Settings): string | undefined {
   return thread?.threadId ?? (threadId || undefined);
+}
+
+export function checkWritable({ readOnly }: Settings): void {
+  if (readOnly) throw new ThreadkeepError('read-only');
 }
 
 export type Key = readonly unknown[];

@@ -40,6 +40,8 @@ export interface ConversationState {
   readonly canBranch: boolean;
   /** Whether a message that is sent during a reply, or with no network, waits for its turn. */
   readonly canQueue: boolean;
+  /** As the setting `readOnly`. Commands that would change the thread are refused as `read-only`. */
+  readonly isReadOnly: boolean;
   /** A fault of the thread as a whole. A turn's own is in its `error`. */
   readonly problem?: ErrorInfo | undefined;
   /** Whether `resume()` would try again what `problem` has stopped. */

@@ -25,10 +25,16 @@ export {
   type ToolResultContent,
   type UriContent,
 } from '../model/content.js';
-export { ThreadkeepError, type ErrorCode, type ErrorInfo } from '../model/errors.js';
+export {
+  ThreadkeepError,
+  type ErrorAnswer,
+  type ErrorCode,
+  type ErrorInfo,
+} from '../model/errors.js';
 export type {
   ChatHistory,
   HistoryHit,
+  HistoryMessage,
   HistoryPage,
   HistoryRequest,
   HistoryThread,

@@ -6,7 +6,12 @@ export { setStrings } from '../elements/localize/locale.js';
 export type { Strings } from '../elements/localize/strings.js';
 export type { FollowUpSource } from '../elements/message-list/follow-ups.js';
 export type { ActionContext, MessageAction } from '../elements/message-list/message-actions.js';
-export type { Renderer, Renderers, RenderTarget } from '../elements/message-list/renderers.js';
+export type {
+  ErrorTarget,
+  Renderer,
+  Renderers,
+  RenderTarget,
+} from '../elements/message-list/renderers.js';
 export type { ToolState, ToolView } from '../elements/transcript/tool-view.js';
 
 define('message-list', MessageList);

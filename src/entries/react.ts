@@ -5,7 +5,12 @@ import { withComponents, type WithComponents } from '../elements/react/with-comp
 import * as elements from './index.js';
 
 export type { Components } from '../elements/react/with-components.js';
-export type { BlockProps, CodeProps, ToolProps } from '../elements/shared/placements.js';
+export type {
+  BlockProps,
+  CodeProps,
+  ErrorProps,
+  ToolProps,
+} from '../elements/shared/placements.js';
 export { useConversation, type UseConversationResult } from './react-core.js';
 
 const threadEvents = {

@@ -1,5 +1,5 @@
 import type { JsonValue, MaybePromise } from './json.js';
-import type { ChatMessage } from './message.js';
+import type { ChatMessage, Usage } from './message.js';
 
 export interface HistoryThread {
   readonly id: string;
@@ -11,6 +11,14 @@ export interface HistoryThread {
 export interface HistoryHit extends HistoryThread {
   /** Plain text from around the match. */
   readonly snippet?: string | null | undefined;
+}
+
+/** A message, with what the backend keeps about the answer that it is part of. */
+export interface HistoryMessage extends ChatMessage {
+  /** `null` is no rating. Where it is missing, the browser keeps the one that it has. */
+  readonly feedback?: 'up' | 'down' | null | undefined;
+  /** That of an answer's messages is added up. */
+  readonly usage?: Usage | null | undefined;
 }
 
 export interface HistoryPage {
@@ -42,7 +50,7 @@ export interface ChatHistory {
   ): MaybePromise<
     | Response
     | (HistoryPage & {
-        readonly messages: MaybePromise<readonly ChatMessage[]>;
+        readonly messages: MaybePromise<readonly HistoryMessage[]>;
         /** On the newest page: the state that the backend shares, which becomes the last turn's. */
         readonly state?: JsonValue | undefined;
       })

@@ -128,6 +128,112 @@ describe('The guide', () => {
     await chat.audit();
   });
 
+  describe('to workspaces', () => {
+    const tokensSeen = () => stage.site.requested.filter((path) => path.startsWith('/token/'));
+
+    /** Leaves Acme's tab with a reply under way and a message queued behind it. */
+    async function queueAtAcme(change = (code) => code) {
+      const [server] = await examplesIn('workspaces', 'js');
+      const session = `export const enter = (request, workspace) => workspace;
+        export const findSession = async (token) =>
+          (await fetch('${stage.site.origin}/token/' + token), { person: 'ann', workspace: token });`;
+      const env = { MODEL_URL: `${stage.site.origin}/v1/chat/completions`, MODEL_KEY: 'sk-1' };
+      const url = await serve({ 'server.mjs': change(server), 'session.mjs': session }, env);
+      const profile = await stage.browser.createBrowserContext();
+      const enter = (workspace) => visit(`${url}/w/${workspace}`, profile);
+      const acme = await enter('acme');
+      await acme.ask('First');
+      const first = (await stage.model.next()).text('One ');
+      await acme.shows('One');
+      await acme.ask('Acme’s secret');
+      await acme.shows('Waiting to send');
+      return { acme, first, enter };
+    }
+
+    it('sends a queued message with its own cookie, while the other tab chats', async () => {
+      const { acme, first, enter } = await queueAtAcme();
+      const globex = await enter('globex');
+      await globex.ask('Hello');
+      expect((await stage.model.next()).lines).to.eql(['user: Hello']);
+      stage.site.requested.length = 0;
+      first.end();
+      const queued = await stage.model.next();
+      expect([queued.lines.at(-1), tokensSeen()]).to.eql(['user: Acme’s secret', ['/token/acme']]);
+      queued.text('Two').end();
+      await acme.page.bringToFront();
+      await acme.shows('Two');
+      expect(await globex.text()).not.to.include('secret');
+    });
+
+    it('keeps a queued message for its workspace when the page switches to another', async () => {
+      const { acme, enter } = await queueAtAcme();
+      await acme.run(async (chat) => {
+        await fetch('/w/globex');
+        Object.assign(chat, {
+          userId: 'globex/ann',
+          agentId: 'globex',
+          endpoint: '/w/globex/chat',
+        });
+        await chat.send('Hello');
+      });
+      expect((await stage.model.next()).lines).to.eql(['user: Hello']);
+      stage.site.requested.length = 0;
+      await enter('acme');
+      expect((await stage.model.next()).lines.at(-1)).to.equal('user: Acme’s secret');
+      expect(tokensSeen()).to.eql(['/token/acme', '/token/acme']);
+    });
+
+    it('holds it under one shared cookie, and refuses it if the visitor insists', async () => {
+      const { acme, first, enter } = await queueAtAcme((code) =>
+        code.replace(/path: `.*?`/, "path: '/'").replace(/agent-id=".*?"/, ''),
+      );
+      await enter('globex');
+      stage.site.requested.length = 0;
+      first.end();
+      await acme.page.bringToFront();
+      await acme.shows('nothing more was sent');
+      expect(tokensSeen()).to.eql([]);
+      await acme.press('Retry');
+      await acme.shows('refused access');
+      expect(stage.model.requests).to.have.length(1);
+      await acme.reload();
+      await acme.press('Retry');
+      expect((await stage.model.next()).lines.at(-1)).to.equal('user: Acme’s secret');
+    });
+  });
+
+  const exampleWith = async (name, words) =>
+    (await examplesIn(name, 'html')).find((code) => code.includes(words));
+
+  it('to errors draws Upgrade for a 402, through a reload, and leaves the rest to the chat', async () => {
+    const chat = await Shell.open(stage, await exampleWith('styling', 'Upgrade'));
+    await chat.ask('Hi');
+    (await stage.model.next()).fail(402, { plan: 'free' });
+    await chat.shows('Your free plan is used up. Upgrade');
+    await chat.reload();
+    await chat.sees('agent-chat a[href="/billing"]');
+    expect(await chat.isVisible('.notice')).to.equal(false);
+    await chat.audit();
+    await chat.click('agent-chat > div button');
+    (await stage.model.next()).fail(429, '<html>Slow down', { 'retry-after': '10800' });
+    await chat.shows('Too many requests. Retry in 3 hours');
+    expect(await chat.isVisible('.notice .button')).to.equal(true);
+    expect(await chat.isVisible('a[href="/billing"]')).to.equal(false);
+    expect(stage.model.requests).to.have.length(2);
+  });
+
+  it('to a shared link shows a conversation with only Copy', async () => {
+    const say = (id, role, text) => ({ id, role, contents: [{ type: 'text', text }] });
+    const answer = { ...say('a', 'assistant', 'Lisbon'), usage: { totalTokens: 12 } };
+    const messages = [say('q', 'user', 'Where to?'), answer];
+    stage.site.routes['/shared/trip'] = (_, response) => response.end(JSON.stringify({ messages }));
+    const chat = await Shell.open(stage, await exampleWith('agent-chat', 'read-only'));
+    await chat.shows('Lisbon');
+    await chat.shows('12 tokens');
+    const controls = () => findAll('button, textarea, input').map(({ ariaLabel }) => ariaLabel);
+    expect(await chat.run(controls)).to.eql(['Copy']);
+  });
+
   it('to production keeps the key on the server, under a strict policy', async () => {
     const [server] = await examplesIn('production', 'js');
     const session = `export const findUserId = ({ headers }) => headers.get('cookie') === 'user=ann' && 'ann';`;

@@ -58,6 +58,28 @@ describe('A thread from a backend’s history', () => {
     expect(tab.state.turns[0].turn.input[0].context).to.eql({ project: 1 });
   });
 
+  it('takes ratings and usage, and keeps a rating that the backend has yet to store', async () => {
+    const usage = { inputTokens: 3, outputTokens: 4, totalTokens: null };
+    const [first, last] = [
+      { ...say('One', 'a'), usage },
+      { ...say('Two', 'b'), usage, feedback: 'up' },
+    ];
+    const load = () => ({ messages: [question('Hi', 'q'), first, last] });
+    const tab = await open({ history: { list: never, load } });
+    const shown = () => tab.state.turns[0];
+    expect(shown().turn.usage).to.eql({ inputTokens: 6, outputTokens: 8 });
+    expect(shown().feedback).to.equal('up');
+    await tab.conversation.rate(shown().turn.id, 'down');
+    await pull(tab);
+    expect(shown().feedback).to.equal('down');
+    last.feedback = null;
+    await pull(tab);
+    await until(() => !shown().feedback);
+    last.feedback = 'good';
+    await pull(tab);
+    expect(tab.state.problem.detail).to.include('“b”, at feedback');
+  });
+
   it('is not asked for while it is new, or while the browser is offline', async () => {
     const tab = await open({}, {});
     await tab.conversation.appendMessages([say('Welcome')]);

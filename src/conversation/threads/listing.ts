@@ -100,7 +100,12 @@ export class ThreadListing {
   }
 
   can(ability: Ability): boolean {
-    return this.#owner.can(ability);
+    const changes = ability === 'rename' || ability === 'delete';
+    return !(changes && this.isReadOnly) && this.#owner.can(ability);
+  }
+
+  get isReadOnly(): boolean {
+    return Boolean(this.#link.workspace.settings.readOnly);
   }
 
   standingOf(threadId: string): Standing | undefined {
@@ -153,6 +158,7 @@ export class ThreadListing {
   }
 
   #hear(notice: LinkNotice): void {
+    if (notice.type === 'set-up') this.#onChange();
     // A repository's listeners do not hear of approvals and tool calls.
     const records = notice.type === 'changed' ? notice.records : undefined;
     if (records?.some((name) => name.startsWith(RECORDS.work))) this.outdate(notice.threadId);

@@ -1,16 +1,23 @@
-import { contentsOf, textOf } from '../../model/content.js';
+import { textOf } from '../../model/content.js';
 import { createId } from '../../model/ids.js';
 import type { MaybePromise } from '../../model/json.js';
 import type { ChatMessage } from '../../model/message.js';
 import type { ChatThread } from '../../model/repository.js';
 import { isCutShort, messagesOf, type Turn } from '../../model/turn.js';
+import { NAMES } from '../../storage/repository/names.js';
+import { pendingWork } from '../../transcript/pending.js';
 import { titleOf } from '../../transcript/title.js';
 import type { OwnerLink } from '../owner-link.js';
 
 /** Gives a title for a thread's first exchange, as it is stored, or nothing to keep the default. */
 export type MakeTitle = (
   messages: readonly ChatMessage[],
-  context: { readonly threadId: string; readonly signal: AbortSignal },
+  context: {
+    readonly threadId: string;
+    /** The title that it has now, which with `history` may be the backend's. */
+    readonly title: string | undefined;
+    readonly signal: AbortSignal;
+  },
 ) => MaybePromise<string | undefined>;
 
 /** The threads that this page has seen answered, which it need not read again. */
@@ -37,14 +44,15 @@ export async function nameThread(
     const first = thread?.turns.findIndex(isAnswer) ?? -1;
     if (!thread || first < 0) return;
     answered.add(key);
-    if (thread.turns[first]?.id !== turnId || !hasDefaultTitle(thread)) return;
+    if (thread.turns[first]?.id !== turnId || (await isNamed(link, thread))) return;
     // The host's function would most likely send these words with another user's cookies.
     if (!(await workspace.readPresence()).isPresent) return;
     const messages = messagesOf(branchTo(thread.turns, turnId));
-    const title = (await makeTitle(messages, { threadId, signal }))?.trim();
+    const title = (await makeTitle(messages, { threadId, title: thread.title, signal }))?.trim();
     if (!title || signal.aborted) return;
     const latest = await repository.getThread(userId, threadId);
-    if (latest && hasDefaultTitle(latest)) await link.execute(threadId, { type: 'rename', title });
+    if (latest && !(await isNamed(link, latest)))
+      await link.execute(threadId, { type: 'rename', title });
   } finally {
     await lease.release();
   }
@@ -52,7 +60,8 @@ export async function nameThread(
 
 function isAnswer(turn: Turn): boolean {
   const isReply = turn.input.length > 0 && textOf(turn.output) !== '';
-  return isReply && !isCutShort(turn) && contentsOf(turn.output, 'tool-call').length === 0;
+  const { calls, approvals } = pendingWork(turn);
+  return isReply && !isCutShort(turn) && calls.length + approvals.length === 0;
 }
 
 function branchTo(turns: readonly Turn[], turnId: string | null): Turn[] {
@@ -60,6 +69,9 @@ function branchTo(turns: readonly Turn[], turnId: string | null): Turn[] {
   return turn ? [...branchTo(turns, turn.parentId), turn] : [];
 }
 
-function hasDefaultTitle({ title, turns }: ChatThread): boolean {
-  return !title || title === turns.map(({ input }) => titleOf(input)).find(Boolean);
+async function isNamed({ chosen, workspace }: OwnerLink, thread: ChatThread): Promise<boolean> {
+  const { id, title, turns } = thread;
+  // A backend's placeholder, such as “New chat”, looks like any other title.
+  if (chosen?.can('list')) return Boolean(await workspace.storeOf(id).readRecord(NAMES.renamed));
+  return Boolean(title) && title !== turns.map(({ input }) => titleOf(input)).find(Boolean);
 }

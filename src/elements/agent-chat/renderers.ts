@@ -1,4 +1,4 @@
-import type { Renderer, Renderers } from '../message-list/renderers.js';
+import type { Renderer, Renderers, RenderTarget } from '../message-list/renderers.js';
 
 /**
  * The list draws the host's views in its own light DOM, which here is in a shadow root. These
@@ -14,10 +14,11 @@ export class RendererRelay {
   }
 
   for(renderers: Renderers | undefined): Renderers | undefined {
-    return this.#once(renderers, ({ tools, blocks, code, ownControls }) => ({
+    return this.#once(renderers, ({ tools, blocks, code, error, ownControls }) => ({
       tools: this.#table(tools),
       blocks: this.#table(blocks),
       code: code && this.#table(code),
+      error: error && this.#relay(error),
       ownControls,
     }));
   }
@@ -28,8 +29,8 @@ export class RendererRelay {
     );
   }
 
-  #relay<T>(renderer: Renderer<T>): Renderer<T> {
-    return this.#once(renderer, (): Renderer<T> => (block, target) => {
+  #relay<T, Target extends RenderTarget>(renderer: Renderer<T, Target>): Renderer<T, Target> {
+    return this.#once(renderer, (): Renderer<T, Target> => (block, target) => {
       const { element, signal } = target;
       if (element.parentNode !== this.#chat) {
         const slot = document.createElement('slot');

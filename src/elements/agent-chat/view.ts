@@ -87,6 +87,10 @@ export class ChatView {
     return this.#opening.isFloating && this.#viewport.isSmall;
   }
 
+  get #hasThreads(): boolean {
+    return !this.#chat.thread && !this.#chat.readOnly;
+  }
+
   get #unreadIds(): readonly string[] {
     return this.#unread.threadIds(this.#chat);
   }
@@ -112,7 +116,7 @@ export class ChatView {
   #renderPanel(words: ShellWords) {
     const { isFloating, isClosed } = this.#opening;
     const contents = [
-      this.#chat.thread ? nothing : this.#renderSidebar(words),
+      this.#hasThreads ? this.#renderSidebar(words) : nothing,
       this.#renderMain(words),
       this.#renderArtifacts(),
     ];
@@ -144,7 +148,7 @@ export class ChatView {
     // A click beside the controls leaves focus inside, where Escape is heard.
     const tabIndex = this.#opening.isFloating ? -1 : nothing;
     const { isOverlay, isCrowded, isWide } = this.#sidebar;
-    const isCovered = isOverlay || (isCrowded && !isWide);
+    const isCovered = (isOverlay && this.#hasThreads) || (isCrowded && !isWide);
     return html`<div class="main" tabindex=${tabIndex} ?inert=${isCovered}>
       ${this.#renderHeader(words)}
       <div role="status">
@@ -222,12 +226,12 @@ export class ChatView {
   #renderHeader(words: ShellWords) {
     const chat = this.#chat;
     const { isShown, isWide, toggle } = this.#sidebar;
-    const hasNew = !chat.thread && !(isWide && isShown);
+    const hasNew = this.#hasThreads && !(isWide && isShown);
     const hasNews = !this.#opening.isClosed && !isShown && this.#unreadIds.length > 0;
     const newOptions = { name: 'new', disabled: chat.waitForUser && !chat.userId };
     return html`<div class="header" part="header">
       ${
-        chat.thread
+        !this.#hasThreads
           ? nothing
           : html`<button
               class="icon-button threads-toggle"
@@ -256,7 +260,8 @@ export class ChatView {
   }
 
   #renderWelcome(words: ShellWords) {
-    const { suggestions, disabled } = this.#chat;
+    const { suggestions, disabled, readOnly } = this.#chat;
+    if (readOnly) return nothing;
     const offer = (text: string) =>
       html`<button
         class="button suggestion"
@@ -288,7 +293,7 @@ export class ChatView {
     const isOverlay = this.#sidebar.isOverlay;
     const target = isOverlay
       ? '.sidebar'
-      : this.#chat.disabled
+      : this.#chat.disabled || this.#chat.readOnly
         ? '.header button'
         : 'message-input';
     this.#find(target)?.focus();
@@ -300,7 +305,7 @@ export class ChatView {
     const unreadIds = chat.open ? [] : this.#unreadIds;
     if (unreadIds.length > 0) this.#sidebar.dismiss();
     this.#opening.toggle();
-    if (chat.open && !chat.thread) void leadToUnread(chat, unreadIds);
+    if (chat.open && this.#hasThreads) void leadToUnread(chat, unreadIds);
   };
 
   readonly #onNew = (): void => {

@@ -114,6 +114,7 @@ export class MessageInput extends InputElement {
   /** Why the last send was not taken. */
   #refusal: Refusal | undefined;
   #isDropping = false;
+  #wasReadOnly = false;
   /** Settles once the files given so far have been taken or refused. */
   #attaching: Promise<void> | undefined;
 
@@ -142,6 +143,7 @@ export class MessageInput extends InputElement {
 
   protected override conversationChanged(): void {
     const { status, uploads } = this.conversation?.state ?? {};
+    if (this.#isReadOnly !== this.#wasReadOnly) this.requestUpdate();
     if (status !== this.#state?.status || uploads !== this.#state?.uploads) this.requestUpdate();
   }
 
@@ -151,6 +153,7 @@ export class MessageInput extends InputElement {
     // Loaded before it is needed, since the network or the file may have gone by then.
     if (this.allowAttachments) useModule(this, attachments);
     this.#shown = conversation;
+    this.#wasReadOnly = this.#isReadOnly;
     this.#state = conversation?.state;
     if (conversation) composers.set(conversation, this);
     const lists = this.triggers && useModule(this, triggering);
@@ -160,6 +163,7 @@ export class MessageInput extends InputElement {
   }
 
   protected override render() {
+    if (this.#wasReadOnly) return nothing;
     const { locale } = this.#localize;
     const { text, files, isBlank } = this.#draft;
     const { disabled } = this;
@@ -280,8 +284,13 @@ export class MessageInput extends InputElement {
     this.focus();
   }
 
+  /** From the settings, which are known before any thread is open. */
+  get #isReadOnly(): boolean {
+    return Boolean(this.session.settings.readOnly);
+  }
+
   get #takesFiles(): boolean {
-    return this.allowAttachments && !this.disabled;
+    return this.allowAttachments && !this.disabled && !this.#isReadOnly;
   }
 
   #pick(): void {

@@ -30,5 +30,12 @@ function join(own: Renderers | undefined, additions: readonly ChatAddition[] = [
     return tables.length > 0 ? (Object.assign({}, ...tables) as Renderers[Name]) : undefined;
   };
   const ownControls = latestFirst.flatMap((renderers) => renderers.ownControls ?? []);
-  return { tools: table('tools'), blocks: table('blocks'), code: table('code'), ownControls };
+  const { error } = latestFirst.findLast((renderers) => renderers.error) ?? {};
+  return {
+    error,
+    tools: table('tools'),
+    blocks: table('blocks'),
+    code: table('code'),
+    ownControls,
+  };
 }

@@ -42,8 +42,9 @@ export class FollowUps {
   }
 
   follow(conversation: OpenConversation, source: FollowUpSource | undefined): void {
-    const { status, turns, hasNewer } = conversation.state;
-    const last = source && status === 'idle' && !hasNewer ? turns.at(-1)?.turn : undefined;
+    const { status, turns, hasNewer, isReadOnly } = conversation.state;
+    const last =
+      source && status === 'idle' && !hasNewer && !isReadOnly ? turns.at(-1)?.turn : undefined;
     const isAnswer = last?.output.length && (last.finishReason ?? 'stop') === 'stop';
     const turnId = isAnswer ? last.id : undefined;
     if (conversation === this.#conversation && turnId === this.#turnId) return;

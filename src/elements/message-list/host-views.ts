@@ -1,13 +1,15 @@
-import type { ReactiveController, ReactiveElement } from 'lit';
+import { html, type ReactiveController, type ReactiveElement } from 'lit';
 import type { OpenConversation, TurnView } from '../../core.js';
 import type { ChatMessage } from '../../model/message.js';
 import type { Locale } from '../localize/locale.js';
 import type { TurnContext, Views } from '../transcript/options.js';
-import type { Block } from '../transcript/block-types.js';
+import type { Block, ErrorBlock } from '../transcript/block-types.js';
 import { Answers } from './answers.js';
 import { FollowUps, type FollowUpSource } from './follow-ups.js';
 import { renderActions, type MessageAction } from './message-actions.js';
-import { findRenderer, renderSlotted, type Renderers } from './renderers.js';
+import { findRenderer, renderSlotted, type Fallback, type Renderers } from './renderers.js';
+
+const NO_REPLY: ChatMessage = { role: 'assistant', contents: [] };
 
 export interface ViewsHost extends ReactiveElement {
   /** The element's own `renderers`, and those that `use` has added. */
@@ -58,10 +60,24 @@ export class HostViews implements ReactiveController, Views {
   }
 
   /** The host's own view of a block, if it has a renderer for it. */
-  renderBlock(block: Block, message: ChatMessage, context: TurnContext): unknown {
+  renderBlock(
+    block: Block,
+    message: ChatMessage,
+    context: TurnContext,
+    fallback?: Fallback,
+  ): unknown {
     const renderer = findRenderer(this.#host.allRenderers, block);
     const place = { message, isLast: context.work !== undefined, conversation: this.#conversation };
-    return renderer && renderSlotted(this.#host, renderer, block, place);
+    return renderer && renderSlotted(this.#host, renderer, block, place, fallback);
+  }
+
+  renderError(block: ErrorBlock, context: TurnContext, notice: unknown): unknown {
+    const { view, leftOut, options } = context;
+    const message = view.turn.output.at(-1) ?? NO_REPLY;
+    // A screen reader is told the kit's own words, whatever the host draws.
+    const beside = html`<div class="spoken" hidden>${block.text}</div>
+      ${options.blocks?.renderLeftOut(leftOut, options.locale)}`;
+    return this.renderBlock(block, message, context, { instead: notice, beside }) ?? notice;
   }
 
   /** Whether the renderer of a tool draws the means to answer it, so that the list must not. */

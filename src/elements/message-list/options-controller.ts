@@ -43,7 +43,7 @@ export class OptionsController implements ReactiveController {
   for(conversation: OpenConversation, locale: Locale): TranscriptOptions {
     const host = this.#host;
     const { allRenderers: renderers, imageOrigins, renderRoot } = host;
-    const { status, canBranch } = conversation.state;
+    const { status, canBranch, isReadOnly } = conversation.state;
     const { drafts } = conversation;
     const isBusy = status === 'streaming';
     const blocks = richContent.value;
@@ -54,6 +54,7 @@ export class OptionsController implements ReactiveController {
       conversation,
       drafts.timesEdited,
       canBranch,
+      isReadOnly,
       isBusy,
       locale,
       renderers,
@@ -91,6 +92,7 @@ export class OptionsController implements ReactiveController {
       controls: {
         conversation,
         canBranch,
+        isReadOnly,
         isBusy,
         edit: (turn) => this.#editors.open(turn, conversation),
         copy: navigator.clipboard && copy,

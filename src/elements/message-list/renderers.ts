@@ -1,11 +1,12 @@
 import { html, nothing, render } from 'lit';
 import { AsyncDirective, directive } from 'lit/async-directive.js';
 import type { Conversation } from '../../core.js';
-import type { CustomContent } from '../../model/content.js';
+import type { Content, CustomContent } from '../../model/content.js';
+import type { ErrorInfo } from '../../model/errors.js';
 import { createId } from '../../model/ids.js';
 import type { JsonValue } from '../../model/json.js';
 import type { ChatMessage } from '../../model/message.js';
-import type { Block, CodeBlock, ToolView } from '../transcript/block-types.js';
+import type { Block, ErrorBlock, ToolView } from '../transcript/block-types.js';
 
 /** The place of one block. It is the same object for as long as that block is on the page. */
 export interface RenderTarget {
@@ -22,6 +23,18 @@ export interface RenderTarget {
   readonly approve: () => Promise<void>;
   /** Rejects the call, or declines to answer it. */
   readonly reject: (reason?: string) => Promise<void>;
+  /** Sends a message as the visitor, and leaves their draft as it is. */
+  readonly send: (message: string | readonly Content[]) => Promise<boolean>;
+}
+
+/** The place of a reply's error. */
+export interface ErrorTarget extends RenderTarget {
+  /** What the kit itself would say, in the visitor's language. */
+  readonly text: string;
+  /** Whether the kit itself would offer Retry. */
+  readonly canRetry: boolean;
+  /** Asks the turn's question again. */
+  readonly retry: () => Promise<void>;
 }
 
 /**
@@ -29,7 +42,7 @@ export interface RenderTarget {
  * Returns a Node, a Lit template or a string, which shows as text; or returns nothing, and mounts a
  * component in `target.element` itself.
  */
-export type Renderer<T> = (block: T, target: RenderTarget) => unknown;
+export type Renderer<T, Target = RenderTarget> = (block: T, target: Target) => unknown;
 
 export interface Renderers {
   /**
@@ -41,11 +54,19 @@ export interface Renderers {
   readonly blocks?: Readonly<Record<string, Renderer<CustomContent>>>;
   /** By the language of a fenced block of code, once the text that holds it has all arrived. */
   readonly code?: Readonly<Record<string, Renderer<string>>>;
+  /** Replaces the notice under a reply that failed. If it draws nothing, that notice is shown. */
+  readonly error?: Renderer<ErrorInfo, ErrorTarget> | undefined;
   /** The names, among `tools`, of renderers that draw their own Approve and Reject. */
   readonly ownControls?: readonly string[];
 }
 
-type AnyRenderer = Renderer<Exclude<Block, CodeBlock> | string>;
+type AnyRenderer = Renderer<ToolView | CustomContent | ErrorInfo | string, ErrorTarget>;
+
+/** What the list draws in place of a host's view that is empty, and beside one that is not. */
+export interface Fallback {
+  readonly instead: unknown;
+  readonly beside: unknown;
+}
 
 interface Place extends Pick<RenderTarget, 'message' | 'isLast'> {
   readonly conversation: Conversation;
@@ -53,9 +74,14 @@ interface Place extends Pick<RenderTarget, 'message' | 'isLast'> {
 
 /** The entry for a block in some tables of renderers, or of a framework's components. */
 export function entryFor<T>(
-  tables: Partial<Record<'tools' | 'blocks' | 'code', Readonly<Record<string, T>>>> | undefined,
+  tables:
+    | (Partial<Record<'tools' | 'blocks' | 'code', Readonly<Record<string, T>>>> & {
+        readonly error?: T | undefined;
+      })
+    | undefined,
   { type, name }: Pick<Block, 'type' | 'name'>,
 ): T | undefined {
+  if (type === 'error') return tables?.error;
   const table = tables?.[type === 'custom' ? 'blocks' : type === 'code' ? type : 'tools'] ?? {};
   if (Object.hasOwn(table, name)) return table[name];
   return type === 'tool-call' ? table['*'] : undefined;
@@ -68,14 +94,26 @@ const keyOf = (block: Block) =>
   `${block.name} ${'callId' in block ? block.callId : 'id' in block && block.id}`;
 
 const isUnchanged = (before: object, after: object) =>
-  Object.entries(after).every(([field, value]) => Reflect.get(before, field) === value);
+  Object.entries(after).every(
+    ([field, value]) => typeof value === 'function' || Reflect.get(before, field) === value,
+  );
+
+const contentOf = (block: Block) =>
+  block.type === 'code' ? block.source : block.type === 'error' ? block.error : block;
 
 class Slotted extends AsyncDirective {
   readonly #slot = createId();
   #shown: [host: HTMLElement, renderer: AnyRenderer, block: Block, place: Place] | undefined;
-  #mounted: { target: RenderTarget; lifetime: AbortController } | undefined;
+  #mounted: { target: ErrorTarget; lifetime: AbortController } | undefined;
+  #isEmpty = false;
 
-  render(host: HTMLElement, renderer: AnyRenderer, block: Block, place: Place) {
+  render(
+    host: HTMLElement,
+    renderer: AnyRenderer,
+    block: Block,
+    place: Place,
+    fallback?: Fallback,
+  ) {
     const { id, metadata } = place.message;
     const [, oldRenderer, old, oldPlace] = this.#shown ?? [];
     this.#shown = [host, renderer, block, place];
@@ -87,7 +125,8 @@ class Slotted extends AsyncDirective {
       isUnchanged(old, block) &&
       isUnchanged(oldPlace.message, { id, metadata });
     if (this.isConnected && !isCurrent) this.reconnected();
-    return html`<slot name=${this.#slot}></slot>`;
+    return html`<slot name=${this.#slot}></slot
+      >${fallback?.[this.#isEmpty ? 'instead' : 'beside']}`;
   }
 
   protected override disconnected(): void {
@@ -102,9 +141,13 @@ class Slotted extends AsyncDirective {
     if (!this.#shown) return;
     const [host, renderer, block] = this.#shown;
     const { target } = (this.#mounted ??= this.#mount(host));
+    this.#isEmpty = true;
     try {
-      const output = renderer(block.type === 'code' ? block.source : block, target);
+      const output = renderer(contentOf(block), target);
       if (output !== undefined) render(output ?? nothing, target.element);
+      this.#isEmpty =
+        output === null ||
+        (output === undefined && !target.element.firstElementChild && !target.element.textContent);
     } catch (error) {
       // One faulty renderer must not take the transcript with it.
       reportError(error);
@@ -121,7 +164,8 @@ class Slotted extends AsyncDirective {
       const { request, callId = '' } = this.#shown![2] as Partial<ToolView>;
       return request?.approvalId ?? callId;
     };
-    const target: RenderTarget = {
+    const failure = () => this.#shown![2] as Partial<ErrorBlock>;
+    const target: ErrorTarget = {
       element,
       signal: lifetime.signal,
       get message() {
@@ -130,6 +174,14 @@ class Slotted extends AsyncDirective {
       get isLast() {
         return place().isLast;
       },
+      get text() {
+        return failure().text ?? '';
+      },
+      get canRetry() {
+        return failure().canRetry ?? false;
+      },
+      retry: async () => failure().retry?.(),
+      send: (message) => place().conversation.send(message),
       respond: (value) => place().conversation.respond(requestId(), value),
       approve: () => place().conversation.approve(requestId()),
       // As a listener it is given an event, which is no reason.

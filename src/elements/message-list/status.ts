@@ -1,4 +1,4 @@
-import { html } from 'lit';
+import { html, nothing } from 'lit';
 import type { Conversation, ConversationState } from '../../core.js';
 import type { ChatMessage } from '../../model/message.js';
 import { describeError } from '../localize/describe-error.js';
@@ -12,18 +12,16 @@ export function renderQueued(message: ChatMessage, options: TranscriptOptions) {
   const { id = '' } = message;
   const words = options.locale.words(CHAT_STRINGS);
   const view = { turn: { id, parentId: null, at: 0, input: [message], output: [] }, versions: [] };
+  const withdraw = html`<button
+    class="button"
+    part="button"
+    @click=${() => options.controls?.conversation.withdraw(id)}
+  >
+    ${words.withdraw}
+  </button>`;
   return html`<div class="queued" part="queued">
     ${renderMessage(message, { view, next: undefined, work: undefined, options })}
-    <small
-      >${words.queued}
-      <button
-        class="button"
-        part="button"
-        @click=${() => options.controls?.conversation.withdraw(id)}
-      >
-        ${words.withdraw}
-      </button></small
-    >
+    <small>${words.queued} ${options.controls?.isReadOnly ? nothing : withdraw}</small>
   </div>`;
 }
 

@@ -15,6 +15,7 @@ import {
   type BlockProps,
   type CodeProps,
   type ComponentTables,
+  type ErrorProps,
   type OnPlace,
   type Placement,
   type ToolProps,
@@ -24,7 +25,8 @@ import {
 export type Components = ComponentTables<
   ComponentType<ToolProps>,
   ComponentType<BlockProps>,
-  ComponentType<CodeProps>
+  ComponentType<CodeProps>,
+  ComponentType<ErrorProps>
 >;
 
 interface ComponentsProp {
@@ -62,7 +64,11 @@ export function withComponents<Props extends { renderers?: Renderers; children?:
     const [check] = useState(() => renewalCheck('draws its blocks again, without their state'));
     useEffect(() => check({ ...viewsIn('components', components), ...viewsIn('renderers', own) }));
     // An object written inline is new at each render. Only a change of names concerns the element.
-    const names = JSON.stringify([[tools, blocks, code].map(Object.keys), ownControls]);
+    const names = JSON.stringify([
+      [tools, blocks, code].map(Object.keys),
+      ownControls,
+      !components.error,
+    ]);
     const renderers = useMemo(() => {
       const onPlace: OnPlace = (slot, placement) =>
         setSlots(({ [slot]: before, ...others }) =>

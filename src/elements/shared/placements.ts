@@ -1,14 +1,17 @@
 // For frameworks: renderers that only note where each block is, so that the app draws its own components there.
+import { nothing } from 'lit';
 import type { CustomContent } from '../../model/content.js';
+import type { ErrorInfo } from '../../model/errors.js';
 import {
   entryFor,
+  type ErrorTarget,
   type Renderer,
   type Renderers,
   type RenderTarget,
 } from '../message-list/renderers.js';
 import type { ToolView } from '../transcript/tool-view.js';
 
-type Shared = Pick<RenderTarget, 'message' | 'isLast'>;
+type Shared = Pick<RenderTarget, 'message' | 'isLast' | 'send'>;
 
 export interface ToolProps extends Shared, Pick<RenderTarget, 'respond' | 'approve' | 'reject'> {
   readonly call: ToolView;
@@ -22,64 +25,77 @@ export interface CodeProps extends Shared {
   readonly source: string;
 }
 
+export interface ErrorProps extends Shared, Pick<ErrorTarget, 'text' | 'canRetry' | 'retry'> {
+  readonly error: ErrorInfo;
+}
+
 /** As `Renderers`, with a framework's components in place of functions. */
-export interface ComponentTables<Tool, Block = Tool, Code = Tool> extends Pick<
+export interface ComponentTables<Tool, Block = Tool, Code = Tool, Failure = Tool> extends Pick<
   Renderers,
   'ownControls'
 > {
   readonly tools?: Readonly<Record<string, Tool>>;
   readonly blocks?: Readonly<Record<string, Block>>;
   readonly code?: Readonly<Record<string, Code>>;
+  readonly error?: Failure | undefined;
 }
 
 /** A block that is on the page. */
 export interface Placement {
   readonly element: HTMLElement;
   readonly entry: Parameters<typeof entryFor>[1];
-  readonly props: ToolProps | BlockProps | CodeProps;
+  readonly props: ToolProps | BlockProps | CodeProps | ErrorProps;
 }
+
+type OwnProps<Props> = Props extends unknown ? Omit<Props, keyof Shared> : never;
 
 /** Hears what is now in the slot of a name, or that nothing is. */
 export type OnPlace = (slot: string, placement: Placement | undefined) => void;
 
 /** Renderers for the names that some components have, laid over the host's `own`. */
 export function placingRenderers(
-  { tools, blocks, code, ownControls = [] }: ComponentTables<unknown>,
+  { tools, blocks, code, error, ownControls = [] }: ComponentTables<unknown>,
   onPlace: OnPlace,
   own: Renderers = {},
 ): Renderers {
+  const place = (
+    { element, signal, message, isLast, send }: RenderTarget,
+    entry: Placement['entry'],
+    own: OwnProps<Placement['props']>,
+  ) => {
+    onPlace(element.slot, { element, entry, props: { ...own, message, isLast, send } });
+    signal.onabort = () => onPlace(element.slot, undefined);
+  };
   const placing = <T>(
     type: Placement['entry']['type'],
     table: object | undefined,
-    propsOf: (block: T, target: RenderTarget) => Placement['props'],
+    propsOf: (block: T, target: RenderTarget) => OwnProps<Placement['props']>,
   ) => {
     const rendererOf =
       (name: string): Renderer<T> =>
-      (block, target) => {
-        const { element, signal } = target;
-        onPlace(element.slot, { element, entry: { type, name }, props: propsOf(block, target) });
-        signal.onabort = () => onPlace(element.slot, undefined);
-      };
+      (block, target) =>
+        place(target, { type, name }, propsOf(block, target));
     return Object.fromEntries(Object.keys(table ?? {}).map((name) => [name, rendererOf(name)]));
   };
-  const ofTools = placing<ToolView>('tool-call', tools, (call, target) => {
-    const { message, isLast, respond, approve, reject } = target;
-    return { call, message, isLast, respond, approve, reject };
-  });
-  const ofBlocks = placing<CustomContent>('custom', blocks, (block, { message, isLast }) => ({
-    block,
-    message,
-    isLast,
+  const ofTools = placing<ToolView>('tool-call', tools, (call, { respond, approve, reject }) => ({
+    call,
+    respond,
+    approve,
+    reject,
   }));
-  const ofCode = placing<string>('code', code, (source, { message, isLast }) => ({
-    source,
-    message,
-    isLast,
-  }));
+  const ofBlocks = placing<CustomContent>('custom', blocks, (block) => ({ block }));
+  const ofCode = placing<string>('code', code, (source) => ({ source }));
+  const ofError: Renderers['error'] = (error, target) => {
+    const { text, canRetry, retry } = target;
+    place(target, { type: 'error', name: '' }, { error, text, canRetry, retry });
+    // The component comes later, and the list must not take the place for empty meanwhile.
+    return nothing;
+  };
   return {
     tools: { ...own.tools, ...ofTools },
     blocks: { ...own.blocks, ...ofBlocks },
     code: (own.code ?? code) && { ...own.code, ...ofCode },
+    error: error ? ofError : own.error,
     ownControls: [...(own.ownControls ?? []), ...ownControls],
   };
 }

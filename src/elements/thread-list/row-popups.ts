@@ -27,7 +27,7 @@ export function renderRowMenu(row: Row, label: string, { words, tasks, popups }:
   const can = (action: 'rename' | 'transfer') => !locked && tasks.listing.can(action);
   const items = [
     can('rename') && { icon: EDIT, label: words.rename, action: rename },
-    pin,
+    !tasks.listing.isReadOnly && pin,
     can('transfer') && { icon: ARCHIVE, label: words.exportArchive, action: save('archive') },
     can('transfer') && { icon: DOCUMENT, label: words.exportMarkdown, action: save('markdown') },
     tasks.listing.can('delete') && remove,

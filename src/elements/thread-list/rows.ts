@@ -64,22 +64,23 @@ function renderRow(row: Row, button: unknown, context: RowContext, isCurrent = f
   const { words, popups } = context;
   const label = fill(words.chatOptions, { name });
   const popup = popups.at(id);
-  const controls = html`${button}
-    <button
-      class="icon-button options"
-      part="icon-button"
-      tabindex=${tabIndexOf(row, context)}
-      aria-label=${label}
-      aria-haspopup="menu"
-      aria-expanded=${popup === 'menu'}
-      data-key="options ${id}"
-      @mousedown=${keepFocus}
-      @click=${() => popups.toggleMenu(id, `options ${id}`)}
-    >
-      ${icon(MORE)}
-    </button>`;
+  const { listing } = context.tasks;
+  const hasMenu = !listing.isReadOnly || (!row.locked && listing.can('transfer'));
+  const options = html`<button
+    class="icon-button options"
+    part="icon-button"
+    tabindex=${tabIndexOf(row, context)}
+    aria-label=${label}
+    aria-haspopup="menu"
+    aria-expanded=${popup === 'menu'}
+    data-key="options ${id}"
+    @mousedown=${keepFocus}
+    @click=${() => popups.toggleMenu(id, `options ${id}`)}
+  >
+    ${icon(MORE)}
+  </button>`;
   return html`<li class="row ${isCurrent ? 'current' : ''}" data-id=${id}>
-    ${popup === 'rename' ? renderNameField(row, context) : controls}
+    ${popup === 'rename' ? renderNameField(row, context) : [button, hasMenu ? options : nothing]}
     ${popup === 'menu' ? renderRowMenu(row, label, context) : nothing}
     ${popup === 'delete' ? renderQuestion(row, context) : nothing}
   </li>`;

@@ -29,8 +29,9 @@ export function renderTransferMenu(
     { icon: DOCUMENT, label: words.exportAllMarkdown, run: () => tasks.export('markdown') },
     { icon: IMPORT, label: words.importChats, run: pick },
   ]
-    .filter(({ run }) => run === pick || tasks.listing.threads?.length)
+    .filter(({ run }) => (run === pick ? !tasks.listing.isReadOnly : tasks.listing.threads?.length))
     .map((item) => ({ ...item, action: () => popups.choose(item.run) }));
+  if (items.length === 0) return nothing;
   return html`<div class="bottom">
     <button
       class="item quiet"

@@ -93,6 +93,7 @@ export class ThreadListView {
           part="new-thread"
           data-key="new"
           aria-disabled=${!listing}
+          ?hidden=${listing?.isReadOnly}
           @click=${this.#onNew}
         >
           ${icon(COMPOSE)}${words.newChat}

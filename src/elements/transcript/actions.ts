@@ -53,7 +53,7 @@ export function renderAnswerActions(
     }
     ${text ? controls.renderActions(answer) : nothing}
     ${
-      canBranch && reply.length > 0
+      canBranch && !controls.isReadOnly && reply.length > 0
         ? [
             thumb('up', THUMB_UP, words.goodAnswer),
             thumb('down', THUMB_DOWN, words.badAnswer),

@@ -3,6 +3,7 @@ import type {
   CustomContent,
   ToolCallContent,
 } from '../../model/content.js';
+import type { ErrorInfo } from '../../model/errors.js';
 import type { JsonValue } from '../../model/json.js';
 
 /** A `waiting` call has yet to start, for want of another call's approval or of a page with its tool. */
@@ -34,4 +35,14 @@ export interface CodeBlock {
   readonly source: string;
 }
 
-export type Block = ToolView | CustomContent | CodeBlock;
+/** Why a reply failed. */
+export interface ErrorBlock {
+  readonly type: 'error';
+  readonly name: '';
+  readonly error: ErrorInfo;
+  readonly text: string;
+  readonly canRetry: boolean;
+  readonly retry: () => Promise<void>;
+}
+
+export type Block = ToolView | CustomContent | CodeBlock | ErrorBlock;

@@ -11,7 +11,7 @@ import type { Turn } from '../../model/turn.js';
 import type { MemoryMarks, memoryMarks } from '../../transcript/memory.js';
 import type { refusedFiles } from '../../transcript/refused-files.js';
 import type { Locale } from '../localize/locale.js';
-import type { Block } from './block-types.js';
+import type { Block, ErrorBlock } from './block-types.js';
 
 /** How to draw a transcript. Make a new object to have every turn drawn again. */
 export interface TranscriptOptions {
@@ -32,6 +32,8 @@ export interface TranscriptOptions {
 export interface TranscriptControls {
   readonly conversation: OpenConversation;
   readonly canBranch: boolean;
+  /** Nothing that would change the thread is drawn. */
+  readonly isReadOnly: boolean;
   /** A reply is arriving, so no other can start. */
   readonly isBusy: boolean;
   readonly copiedId: string | undefined;
@@ -100,6 +102,8 @@ export interface Views {
     ): { get(): string; set(text: string): void };
   };
   renderBlock(block: Block, message: ChatMessage, context: TurnContext): unknown;
+  /** The host's own view of an error, or else the `notice`. */
+  renderError(block: ErrorBlock, context: TurnContext, notice: unknown): unknown;
   leavesControlsTo(name: string, isQuestion: boolean): boolean;
   renderActions(answer: readonly TurnView[]): unknown;
   renderFollowUps(locale: Locale): unknown;

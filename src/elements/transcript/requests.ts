@@ -30,8 +30,21 @@ export function renderRequest(
   const decision = decisionOn(request, context);
   if (decision !== 'pending' && decision !== 'undecided')
     return [own, renderOutcome(request, decision, context)];
+  if (controls?.isReadOnly) return [own, renderUnanswered(request, context)];
   if (!isQuestion) return [own, renderApproval(request, context)];
   return [own, views ? views.answers.renderForm(request, context) : renderForm?.(request, context)];
+}
+
+const headingOf = ({ name, title, message, responseSchema }: ApprovalRequestContent) =>
+  title ?? (responseSchema ? (message ?? labelFor(name)) : name);
+
+/** A request that somebody else has to answer. */
+function renderUnanswered(request: ApprovalRequestContent, { options }: TurnContext) {
+  const words = options.locale.words(BLOCK_STRINGS);
+  const state = request.responseSchema ? words.toolWaiting : words.toolAwaiting;
+  return html`<div class="decision" part="approval">
+    <small>${state}: <bdi>${headingOf(request)}</bdi></small>
+  </div>`;
 }
 
 function renderOutcome(
@@ -40,10 +53,10 @@ function renderOutcome(
   context: TurnContext,
 ) {
   const { locale } = context.options;
-  const { name, title, message, responseSchema: schema } = request;
+  const { responseSchema: schema } = request;
   const { value, reason } = answerTo(request, context) ?? {};
   const words = locale.words(BLOCK_STRINGS);
-  const heading = title ?? (schema ? (message ?? labelFor(name)) : name);
+  const heading = headingOf(request);
   if (decision === 'approved' && value !== undefined) {
     return html`<div class="card answered" part="approval">
       <strong>${icon(CHECK)}<bdi>${heading}</bdi></strong>

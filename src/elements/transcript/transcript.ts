@@ -60,13 +60,14 @@ function renderTurn(context: TurnContext, answer: readonly TurnView[]) {
   const { locale, controls, blocks } = options;
   const { calls, approvals } = pendingWork(work && turn);
   const isFinished = answer.length > 0 && !open && calls.length + approvals.length === 0;
+  const editing = controls?.isReadOnly ? undefined : controls;
   const isTyping = open && turn.output.at(-1)?.contents.at(-1)?.type !== 'text';
   return html`<div class="turn" part="turn" data-turn=${turn.id}>
     ${
-      controls?.renderEditor(turn) ?? [
+      editing?.renderEditor(turn) ?? [
         turn.input.map((message) => renderMessage(message, context)),
-        controls?.canBranch && turn.input.some(isQuestion)
-          ? renderQuestionActions(turn, locale, controls)
+        editing?.canBranch && turn.input.some(isQuestion)
+          ? renderQuestionActions(turn, locale, editing)
           : nothing,
       ]
     }
@@ -80,13 +81,17 @@ function renderTurn(context: TurnContext, answer: readonly TurnView[]) {
   </div>`;
 }
 
+const UNEXPLAINED = { error: { code: 'unknown' }, interrupted: { code: 'cut-short' } } as const;
+
 const isBlank = (part: Content) => part.type === 'text' && !part.text.trim();
 
 /** Says why a reply ended, unless it simply finished. */
-function renderEnding({ view: { turn }, work, options, leftOut }: TurnContext) {
+function renderEnding(context: TurnContext) {
+  const { view, work, options, leftOut } = context;
+  const { turn } = view;
   const { locale, controls, blocks } = options;
   const words = locale.words(CHAT_STRINGS);
-  const { finishReason = 'stop', error } = turn;
+  const { finishReason = 'stop' } = turn;
   const isAsked = turn.input.some(isQuestion);
   const isUnanswered = isAsked && turn.output.every(({ contents }) => contents.every(isBlank));
   const endings: Partial<Record<typeof finishReason, string | undefined>> = {
@@ -95,20 +100,19 @@ function renderEnding({ view: { turn }, work, options, leftOut }: TurnContext) {
     stopped: words.stopped,
     length: words.tooLong,
     'content-filter': words.filtered,
-    error: describeError(error ?? { code: 'unknown' }, locale),
-    interrupted: describeError(error ?? { code: 'cut-short' }, locale),
   };
-  const ending = endings[finishReason];
-  // Asking an earlier question again makes a new version, and what followed it stays in the old one.
   const hasFailed = finishReason === 'error' || finishReason === 'interrupted';
+  const error = turn.error ?? UNEXPLAINED[finishReason === 'error' ? 'error' : 'interrupted'];
+  const ending = hasFailed ? describeError(error, locale) : endings[finishReason];
+  // Asking an earlier question again makes a new version, and what followed it stays in the old one.
   const mayGoBack = isAsked && hasFailed && controls?.canBranch && !controls.isBusy;
-  const canRetry = controls && (work ? turn.input.length > 0 : mayGoBack);
+  const canRetry = controls && !controls.isReadOnly && (work ? turn.input.length > 0 : mayGoBack);
   if (!ending) return nothing;
-  const retry = () =>
+  const retry = async () =>
     (work && isCutShort(turn)) || !controls?.canBranch
       ? controls?.conversation.retry()
       : controls.conversation.regenerate(turn.id);
-  return html`<div class="notice ${finishReason}" part="notice">
+  const notice = html`<div class="notice ${finishReason}" part="notice">
     <div>
       <div class="spoken" dir="auto">${ending}</div>
       ${blocks?.renderLeftOut(leftOut, locale)}
@@ -121,4 +125,7 @@ function renderEnding({ view: { turn }, work, options, leftOut }: TurnContext) {
         : nothing
     }
   </div>`;
+  if (!hasFailed || !controls?.views) return notice;
+  const block = { type: 'error', name: '', error, text: ending, retry } as const;
+  return controls.views.renderError({ ...block, canRetry: Boolean(canRetry) }, context, notice);
 }

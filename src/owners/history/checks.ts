@@ -5,6 +5,7 @@ import { ThreadkeepError } from '../../model/errors.js';
 import { UNNAMED } from '../../model/ids.js';
 import type { ChatMessage } from '../../model/message.js';
 import { IdSchema, JsonSchema, MessageSchema, parse, TimeSchema } from '../../storage/schemas.js';
+import { RemarkSchema, type Remark, type Remarks } from './remarks.js';
 
 export type Cursor = string | number;
 
@@ -49,6 +50,8 @@ const Message = v.object({
   metadata: v.optional(orMissing(MessageSchema.entries.metadata)),
 });
 
+const Remarked = v.object({ ...RemarkSchema.entries, id: Id });
+
 const items = v.array(v.unknown());
 
 export function checkThreads(page: unknown, subject = 'history.list') {
@@ -73,7 +76,9 @@ export async function checkMessages(page: unknown) {
     const detail = `Message ${unnamed + 1} of the page has no id, which a thread in pages needs.`;
     throw new ThreadkeepError('invalid', detail);
   }
-  return { messages: checked.map(withContextFromText), cursor, state };
+  const remarked = checkEach<Remark & { id: string }>(given, Remarked, 'Message');
+  const remarks: Remarks = new Map(remarked.map((remark) => [remark.id, remark]));
+  return { messages: checked.map(withContextFromText), cursor, state, remarks };
 }
 
 export function checkCreated(created: unknown): string {

@@ -3,6 +3,7 @@ import type { Workspace } from '../../conversation/workspace.js';
 import { ThreadkeepError } from '../../model/errors.js';
 import { Listeners } from '../../model/listeners.js';
 import { abilitiesOf } from '../../protocols/abilities.js';
+import { NAMES } from '../../storage/repository/names.js';
 import type { Ability, Owner, OwnerCommand, OwnerNotice, PullRequest } from '../owner.js';
 import { checkCreated } from './checks.js';
 import { overHostRepository } from './host-repository.js';
@@ -45,6 +46,8 @@ function overBackend(inner: Owner, workspace: Workspace): Owner {
         if (command.isNamed) await markNamed(workspace.storeOf(command.threadId));
         return here();
       case 'rename':
+        // Noted first, so that `makeTitle` gives way to a name that is still on its way.
+        await workspace.storeOf(command.threadId).putBookmark(NAMES.renamed, true);
         return list.change(
           command.threadId,
           (all) => all.rename?.(command.threadId, command.title),

@@ -16,6 +16,7 @@ import {
   type Exchange,
 } from './exchanges.js';
 import { matchExchanges } from './match.js';
+import { withUsage, type Remarks } from './remarks.js';
 
 /** The parent of a thread's first cached turn, while the backend has older messages. */
 export const NOT_LOADED = 'not-loaded';
@@ -42,6 +43,7 @@ export interface Page {
   /** The id of the message that follows the page. Missing for the newest page. */
   readonly before?: string | undefined;
   readonly hasOlder: boolean;
+  readonly remarks?: Remarks | undefined;
   /** The state that the backend shares, as it is after these messages. */
   readonly state?: JsonValue | undefined;
   /** Nothing more was to be had by rejoining, so a reply that the backend holds is whole. */
@@ -104,7 +106,7 @@ export function reconcile(cached: Cached, page: Page, startAt: number): Reconcil
       ...(unreceived.get(position) ?? []).flatMap(keep),
       ...(ours && (isAtWork || isAhead)
         ? keep(ours)
-        : [withState(toTurn(theirs, ours, page), state)]),
+        : [withState(withUsage(toTurn(theirs, ours, page), page.remarks), state)]),
     ];
   });
   branch.push(...(unreceived.get(remote.length) ?? []).flatMap(keep));

@@ -9,6 +9,7 @@ import type { ThreadStore } from '../../storage/thread-store.js';
 import { titleOf } from '../../transcript/title.js';
 import type { ListedThread } from './checks.js';
 import { reconcile, type Ledger, type Page, type Reconciled } from './reconcile.js';
+import { ratingWrites } from './remarks.js';
 
 const LEDGER = NAMES.ledger;
 /** The backend's list has shown the thread, so its absence from that list means something. */
@@ -51,7 +52,8 @@ export async function storePage(
   const dropped = turns.filter((turn) => !after.has(turn)).map(({ id }) => id);
   const added = result.turns.filter((turn) => !before.has(turn));
   const isSameLedger = JSON.stringify(ledger) === JSON.stringify(result.ledger);
-  if (dropped.length + added.length === 0 && isSameLedger) return result;
+  const ratings = await ratingWrites(store, epoch, result.turns, page.remarks);
+  if (dropped.length + added.length + ratings.length === 0 && isSameLedger) return result;
 
   const kept = new Set(result.turns.map(({ id }) => id));
   const head = result.turns.toSorted((a, b) => a.at - b.at).at(-1);
@@ -64,6 +66,7 @@ export async function storePage(
     ...(await Promise.all(added.map((turn) => store.turnEntry(epoch, turn, { masked: true })))),
     // A reply may be committed while an older page is stored, and is then the head.
     revision(store, page.before === undefined ? { headId: head?.id ?? null } : {}),
+    ...ratings,
     await store.recordEntry(epoch, LEDGER, { value: result.ledger }, LOCAL),
     ...(title ? [await store.recordEntry(epoch, RECORDS.title, { text: title })] : []),
   ]);

@@ -31,8 +31,8 @@ export class ThreadPull {
       const walk = new Walk();
       const loaded = await this.#load(walk);
       if (!loaded) return undefined;
-      const { messages, cursor, state } = loaded;
-      const page = { messages, state, hasOlder: cursor !== undefined, isFinal };
+      const { messages, cursor, state, remarks } = loaded;
+      const page = { messages, state, remarks, hasOlder: cursor !== undefined, isFinal };
       const outcome = await puller
         .exclusively(async () => {
           // Another tab has stored an answer meanwhile, which may be newer than this one.
@@ -65,9 +65,9 @@ export class ThreadPull {
       const walk = this.#walk;
       const loaded = await this.#load(walk);
       if (!loaded) break;
-      const { messages, cursor } = loaded;
+      const { messages, cursor, remarks } = loaded;
       const before = this.#frontier?.messageId;
-      const page = { messages, hasOlder: cursor !== undefined, before };
+      const page = { messages, remarks, hasOlder: cursor !== undefined, before };
       const thread = this.puller.workspace.threadOf(this.threadId);
       const outcome = await this.puller.exclusively(() => storePage(thread, page));
       if (!outcome) {

@@ -17,6 +17,10 @@ export const NAMES = {
   lastAccount: 'sync/last-account/',
   /** Local. `value`: which turns of a cached thread its backend has been seen to hold. */
   ledger: 'history/ledger',
+  /** Local. Marks a cached thread that has been renamed in this browser. */
+  renamed: 'history/renamed',
+  /** Local. `value`: the rating that the backend last gave. By turn. */
+  rated: 'history/rated/',
   /** Local, and the device's. `value`: who holds an account. By server and account. */
   holder: 'sync/holder/',
   /** Local, and the user's own. `value`: what an unfinished adoption has copied. By source. */

@@ -29,7 +29,9 @@ export class Shell extends Chat {
   async restored() {
     await until(() =>
       this.run(
-        (chat) => !!find('.closed .launcher') || (!!find('nav') && chat.status !== 'restoring'),
+        (chat) =>
+          !!find('.closed .launcher') ||
+          ((!!find('nav') || chat?.readOnly) && chat.status !== 'restoring'),
       ),
     );
     return this;
