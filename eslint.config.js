@@ -12,6 +12,7 @@ const LAYERS = [
   ['storage', 'converters'],
   ['agent', 'remote'],
   ['worker'],
+  ['frame'],
   ['conversation', 'owners', 'upload'],
   ['core'],
   ['elements', 'hooks'],

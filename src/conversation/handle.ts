@@ -8,10 +8,7 @@ import type { Conversation, ConversationDraft } from './types.js';
 export interface Chat extends Conversation {
   /** Where threads are kept. By default, IndexedDB under the policies of the options. */
   readonly repository: IChatThreadRepository;
-  /**
-   * Switches to a thread, which a reload then comes back to. A reply under way goes on. Rejects as
-   * `invalid` while the options name a thread: change `threadId` instead.
-   */
+  /** Switches to a thread, which a reload then comes back to. A reply under way goes on. */
   openThread(threadId: string): Promise<void>;
   /** As `openThread`, for a new thread with no messages. */
   newThread(): Promise<void>;

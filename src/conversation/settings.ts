@@ -107,9 +107,9 @@ export const SETTINGS = {
   waitForUser: setting<boolean>({ attribute: 'flag' }),
   /** Which agent's threads. `default` by default. */
   agentId: setting<string>({ attribute: 'text', onChange: 'reopen' }),
-  /** Which thread. Without it: the agent's current thread, or a new one, once restored. */
+  /** Each new value opens that thread. Without one, the chat stays where it is, and starts on the agent's current thread or a new one. */
   threadId: setting<string | null>({ attribute: 'text' }),
-  /** The service worker's URL, or `off`. By default, beside the script if that is this origin. */
+  /** The service worker's URL, a frame page's (`.html`), or `off`. By default, the worker beside the script. */
   worker: setting<string>({ attribute: 'text', onChange: 'reopen' }),
   /** Built-in masks for what is stored: any of `email phone card secret`. */
   redact: setting<string>({ attribute: 'text', onChange: 'reopen' }),
