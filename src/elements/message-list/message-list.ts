@@ -1,4 +1,5 @@
-import { html, LitElement, nothing, type PropertyDeclarations } from 'lit';
+import { html, nothing, type PropertyDeclarations } from 'lit';
+import { DeferrableElement } from '../shared/deferrable-element.js';
 import { repeat } from '../shared/repeat.js';
 import type { ConversationState, OpenConversation, Session } from '../../core.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
@@ -96,7 +97,7 @@ const FRAME_TIMEOUT_MS = 200;
  * @cssprop --threadkeep-mono - The font family of code.
  * @cssprop [--threadkeep-width=48em] - The widest that the conversation gets.
  */
-export class MessageList extends LitElement {
+export class MessageList extends DeferrableElement {
   static override styles = [themeStyles, transcriptStyles, editorStyles, messageListStyles];
 
   static override properties: PropertyDeclarations = {

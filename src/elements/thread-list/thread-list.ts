@@ -1,8 +1,9 @@
-import { css, html, LitElement, nothing, type PropertyDeclarations } from 'lit';
+import { css, html, nothing, type PropertyDeclarations } from 'lit';
 import type { MakeTitle } from '../../core.js';
 import { importOnFirstUse } from '../../model/on-first-use.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
 import { LocalizeController } from '../localize/localize-controller.js';
+import { DeferrableElement } from '../shared/deferrable-element.js';
 import { themeStyles } from '../shared/theme.styles.js';
 import { useModule } from '../shared/use-module.js';
 import type { ThreadListView, ThreadSelectDetail } from './view.js';
@@ -45,7 +46,7 @@ const styles = css`
  * @cssprop --threadkeep-font - The font family.
  * @cssprop [--threadkeep-font-size=medium] - The size that all else scales with.
  */
-export class ThreadList extends LitElement {
+export class ThreadList extends DeferrableElement {
   static override styles = [themeStyles, styles];
 
   static override properties: PropertyDeclarations = {

@@ -124,7 +124,7 @@ export class ThreadListView {
   #nameThreads(listing: ThreadListing): void {
     const name = ({ threadId, turnId }: { threadId: string; turnId: string }) => {
       const { makeTitle } = this.#host;
-      if (makeTitle) listing.name(threadId, turnId, makeTitle).catch(reportError);
+      if (makeTitle) listing.name(threadId, turnId, makeTitle).catch((error) => reportError(error));
     };
     this.#source.session?.on('turn-end', name, listing.signal);
   }
