@@ -109,7 +109,7 @@ for (const [name, { checker, file, misuse, files }] of Object.entries(APPS)) {
     it('has typed properties and events in its templates', async () => {
       writeFiles(folder, { [file]: misuse });
       const output = await run(folder, 'npx', '--no', '--', ...checker).catch(String);
-      expect(output).to.include("'string' is not assignable to type 'boolean");
+      expect(output).to.match(/'(string|"yes")' is not assignable to type 'boolean/);
       expect(output).to.include("'missing' does not exist on type 'TurnEndDetail'");
     });
   });

@@ -137,6 +137,7 @@ describe('useConversation in a page', () => {
 
   it('names an object that would open the thread anew for ever', async () => {
     await render(`{ worker: 'off', redactor: { redact: (text) => text } }`);
-    expect(await holds('probe.complaints[0]')).to.include('`redactor` is new at every render');
+    expect(await holds('probe.complaints[1]')).to.include('`redactor` is new at every render');
+    expect((await complaints())[0]).to.include('`redactor` keeps being made anew');
   });
 });

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { root } from '../../scripts/run.js';
-import { nextReply } from '../backends/support.js';
+import { freePort, nextReply } from '../backends/support.js';
 import { startSite } from '../e2e/support/site.js';
 import { useStage } from '../e2e/support/stage.js';
 import { AnyChat, checkServerRendered, startApp } from './server-rendered.js';
@@ -13,6 +13,17 @@ const NEXT = 'node_modules/next/dist/bin/next';
 
 /** Turbopack is the default. `THREADKEEP_NEXT_FLAGS=--webpack` runs the same checks under webpack. */
 const FLAGS = process.env.THREADKEEP_NEXT_FLAGS?.split(' ') ?? [];
+
+/** With `THREADKEEP_NEXT_ASSETS=1`, the same server gives the scripts by another name, as a CDN would. */
+const ASSETS_ELSEWHERE = {
+  'next.config.js': `export default {
+    assetPrefix: 'http://localhost:' + process.env.PORT,
+    allowedDevOrigins: ['127.0.0.1'],
+    headers: () => [
+      { source: '/_next/:path*', headers: [{ key: 'access-control-allow-origin', value: '*' }] },
+    ],
+  };`,
+};
 
 /** One component defines the elements, while the chat's own waits to be hydrated. */
 const LATE_PAGE = {
@@ -33,16 +44,18 @@ const LATE_PAGE = {
 
 describe('the Next.js app', function () {
   this.timeout(SLOW);
-  let folder, provider, model, app;
+  let folder, provider, model, port, app;
   before(async () => {
-    [folder, provider] = [await installApp('demo/next', LATE_PAGE), await startSite()];
+    const files = { ...LATE_PAGE, ...(process.env.THREADKEEP_NEXT_ASSETS && ASSETS_ELSEWHERE) };
+    port = await freePort();
+    [folder, provider] = [await installApp('demo/next', files), await startSite()];
     model = { requests: provider.model.requests, next: () => nextReply(provider.model) };
   });
   after(() => provider?.close());
   const stage = useStage();
 
   async function start(...args) {
-    const env = { OPENAI_BASE_URL: `${provider.origin}/v1`, OPENAI_API_KEY: 'test' };
+    const env = { OPENAI_BASE_URL: `${provider.origin}/v1`, OPENAI_API_KEY: 'test', PORT: port };
     app = await startApp(folder, [NEXT, ...args, '--hostname', '127.0.0.1'], env);
   }
 
@@ -73,7 +86,7 @@ describe('the Next.js app', function () {
 
   describe('in production', () => {
     before(async () => {
-      await run(folder, process.execPath, NEXT, 'build', ...FLAGS);
+      await run(folder, 'env', `PORT=${port}`, process.execPath, NEXT, 'build', ...FLAGS);
       await start('start');
     });
     after(() => app?.stop());

@@ -15,7 +15,7 @@ export class AnyChat extends Shell {
 
 /** Runs a Node program that listens on `PORT`, and resolves once it answers. */
 export async function startApp(cwd, args, env = {}) {
-  const port = await freePort();
+  const port = env.PORT ?? (await freePort());
   const options = {
     cwd,
     detached: true,
