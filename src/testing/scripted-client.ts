@@ -36,7 +36,8 @@ export interface ScriptedClient extends ChatClient {
  * const client = scriptedClient([{ tool: 'get_weather', input: { city: 'Kyoto' } }, 'It is warm.']);
  */
 export function scriptedClient(replies: readonly ScriptedReply[]): ScriptedClient {
-  if (!Array.isArray(replies as unknown))
+  const given: unknown = replies;
+  if (!Array.isArray(given))
     throw new ThreadkeepError('invalid', '`scriptedClient` takes an array of replies.');
   const script = replies.map((reply) => (typeof reply === 'function' ? reply : checked(reply)));
   const requests: ChatRequest[] = [];

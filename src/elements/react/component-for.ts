@@ -86,7 +86,7 @@ export function componentFor<
     });
   });
   Component.displayName = tag;
-  return Component as unknown as ElementComponent<Element, Events>;
+  return Component;
 }
 
 const heard = new WeakSet<EventTarget>();
