@@ -47,7 +47,7 @@ export async function* answer(request, signal) {
   for (const line of play(readCue(request))) {
     const part = typeof line === 'string' ? { type: 'text', text: line } : line;
     for await (const piece of paced(part, signal)) yield { contents: [piece] };
-    if (part.type === 'tool-call') finishReason = 'tool-calls';
+    if (part.type === 'tool-call' && !part.serverRun) finishReason = 'tool-calls';
     written += part.text ?? JSON.stringify(part);
   }
   const inputTokens = tokensIn(textOf(request.messages));

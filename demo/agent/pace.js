@@ -1,4 +1,7 @@
 const WORD_MS = 45;
+const WORDS = /(?<=\s)(?=\S)/;
+/** How many words' time some kinds of part take. */
+const BEATS = { custom: 12, 'tool-result': 8 };
 
 /** Waits, or rejects as soon as `signal` aborts. */
 export function pause(milliseconds, signal) {
@@ -16,14 +19,20 @@ export function pause(milliseconds, signal) {
   });
 }
 
-/** Gives a part as a model would: text word by word, and anything else after a beat. */
+/** Gives a part as a model would: text and a call's `content` word by word, and anything else after a beat. */
 export async function* paced(part, signal) {
   if (part.text === undefined) {
-    await pause(part.type === 'custom' ? 12 * WORD_MS : WORD_MS, signal);
+    let content = '';
+    for (const word of part.arguments?.content?.split(WORDS) ?? []) {
+      await pause(WORD_MS, signal);
+      content += word;
+      yield { ...part, incomplete: true, arguments: { ...part.arguments, content } };
+    }
+    await pause((BEATS[part.type] ?? 1) * WORD_MS, signal);
     yield part;
     return;
   }
-  for (const text of part.text.split(/(?<=\s)(?=\S)/)) {
+  for (const text of part.text.split(WORDS)) {
     await pause(WORD_MS, signal);
     yield { ...part, text };
   }

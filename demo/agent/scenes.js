@@ -1,6 +1,7 @@
 // What the scripted agent can show. A scene yields the parts of one model call; a string is text.
 import { call } from './call.js';
 import { picture } from './picture.js';
+import { playResearch } from './research.js';
 import { isShop, playShop } from './shop-scenes.js';
 import { HELP, MARKDOWN, SOURCES, STORY, THOUGHT } from './texts.js';
 
@@ -20,6 +21,14 @@ export const SCENES = [
     isSuggested: true,
     keywords: /\b(story|long|reload)\b/i,
     play: () => [STORY],
+  },
+  {
+    label: 'An agent at work',
+    prompt: 'Research power from the sea',
+    isSuggested: true,
+    keywords: /\b(research|report|sub-?agents?)\b/i,
+    needs: ['write_report'],
+    play: playResearch,
   },
   {
     label: 'Markdown and maths',

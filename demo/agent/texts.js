@@ -3,6 +3,7 @@
 export const HELP = `I am a **scripted agent**, not a language model, so I only know a few keywords. Try one:
 
 - **story**: a long reply, to reload in the middle of
+- **research**: a plan, sub-agents, a report and citations
 - **markdown**, **reasoning**, **sources** or **image**
 - **primes**, **weather**, **trip** or **book**: tools and approvals
 - **checklist** or **greeting**: what a page can add

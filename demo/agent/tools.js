@@ -53,6 +53,12 @@ export const tools = [
     },
   },
   {
+    name: 'write_report',
+    description: 'Shows a report in Markdown beside the chat.',
+    parameters: takes({ title: string, content: string }),
+    execute: () => ({ isSaved: true }),
+  },
+  {
     name: 'book_table',
     description: 'Pretends to book a restaurant table. Nothing is really booked.',
     parameters: takes({ people: integer, time: string }),

@@ -1,4 +1,5 @@
 // The server's side of two wire formats: a body becomes a request, and updates become events.
+import { CallWriter } from './ai-sdk-calls.js';
 
 const toDataUrl = async (blob) =>
   `data:${blob.type};base64,${Buffer.from(await blob.arrayBuffer()).toString('base64')}`;
@@ -19,15 +20,16 @@ export const aiSdk = {
   async *write(updates) {
     yield { type: 'start' };
     yield { type: 'start-step' };
+    const calls = new CallWriter();
     let open;
     for await (const { contents, finishReason, usage } of updates) {
       const [part] = contents;
-      if (open !== part?.type) {
+      if (open !== part?.type && !part?.subagentId) {
         if (open) yield { type: `${open}-end`, id: open };
         open = part?.text === undefined ? undefined : part.type;
         if (open) yield { type: `${open}-start`, id: open };
       }
-      if (part) yield await writePart(part);
+      if (part) yield* calls.write(part) ?? [await writePart(part)];
       if (!finishReason) continue;
       yield { type: 'finish-step' };
       yield { type: 'finish', finishReason, messageMetadata: { usage } };
@@ -46,15 +48,8 @@ function readPart(part) {
 async function writePart(part) {
   const { type, id, name, url, title } = part;
   switch (type) {
-    case 'tool-call':
-      return {
-        type: 'tool-input-available',
-        toolCallId: part.callId,
-        toolName: name,
-        input: part.arguments,
-      };
     case 'citation':
-      return { type: 'source-url', sourceId: url, url, title };
+      return { type: 'source-url', sourceId: url, url, title, snippet: part.snippet };
     case 'data':
       return { type: 'file', mediaType: part.blob.type, url: await toDataUrl(part.blob) };
     case 'custom':
@@ -64,7 +59,9 @@ async function writePart(part) {
   }
 }
 
-/** Chat Completions, which has no place for custom blocks. */
+const isPlain = ({ subagentId, serverRun, incomplete }) => !subagentId && !serverRun && !incomplete;
+
+/** Chat Completions, which has no place for custom blocks or for an agent's own work. */
 export const chatCompletions = {
   read: ({ messages, tools }) => ({
     messages: messages.map(({ role, content }) => ({
@@ -85,7 +82,7 @@ export const chatCompletions = {
     let calls = 0;
     yield chunk({ role: 'assistant' });
     for await (const { contents, finishReason, usage } of updates) {
-      for (const part of contents) {
+      for (const part of contents.filter(isPlain)) {
         yield chunk(await writeDelta(part, part.type === 'tool-call' && calls++));
       }
       if (!finishReason) continue;

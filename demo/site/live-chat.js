@@ -7,6 +7,8 @@ import { attributesOf, stylesOf } from './snippet.js';
 
 const SUGGESTIONS = SCENES.filter(({ isSuggested }) => isSuggested).map(({ prompt }) => prompt);
 
+const artifacts = { write_report: (call) => ({ ...call.arguments, id: 'report' }) };
+
 /** What an agent's chat says before anything is asked. */
 export const greetingOf = ({ isScripted }) =>
   isScripted ? { heading: 'Scripted agent', suggestions: SUGGESTIONS } : { heading: 'Assistant' };
@@ -17,7 +19,7 @@ export function createChat(agent) {
   chat.headers = agent.headers;
   if (!agent.isScripted) return chat;
 
-  Object.assign(chat, { tools, renderers });
+  Object.assign(chat, { tools, renderers, artifacts });
   chat.addEventListener('threadkeep-turn-end', ({ detail }) => greet(chat, detail));
   if (!agent.connection) answerInWorker(chat);
   return chat;

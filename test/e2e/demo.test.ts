@@ -92,6 +92,37 @@ describe('the demo', () => {
         .end(body);
     });
 
+  for (const [how, open] of Object.entries({
+    served: async () => (await serve(), visit),
+    static: async () => (await publish(), openPublished),
+  })) {
+    it(`shows an agent at work, the same after a reload and in a second tab: ${how}`, async () => {
+      const openTab = await open();
+      const chat = await openTab('/');
+      const report = (tab) => tab.run(() => textIn(find('[part=artifact-text]') ?? new Text()));
+      await chat.page.setViewport({ width: 1600, height: 900 });
+      await chat.press('An agent at work');
+      await chat.shows('Look into tides and waves');
+      await chat.reload();
+      await until(() => chat.run(() => Boolean(find('threadkeep-artifact-card'))), 30_000);
+      await chat.press('Power from the sea');
+      await until(async () => (await report(chat)).includes('Tides and waves both'));
+      expect(await report(chat)).not.to.contain('Verdict');
+      await chat.reload();
+      await until(async () => (await report(chat)).includes('small plants.'), 30_000);
+      await chat.shows('The report has the comparison.');
+      await chat.becomes('idle');
+      const second = await openTab('/');
+      await second.shows('The report has the comparison.');
+      const turnsOf = (tab) => tab.run(({ conversation }) => conversation.state.turns);
+      const turns = await turnsOf(second);
+      expect(turns).to.eql(await turnsOf(chat));
+      const parts = turns.flatMap(({ turn }) => turn.output.flatMap(({ contents }) => contents));
+      expect(parts.filter(({ subagent }) => subagent)).to.have.length(2);
+      expect(parts.filter(({ type }) => type === 'tool-call')).to.have.length(12);
+    }).timeout(90_000);
+  }
+
   describe('served', () => {
     it('goes on with a reply through a reload', async () => {
       await serve();

@@ -51,7 +51,7 @@ export class ThreadListView {
   #tasks: Tasks | undefined;
   #arrangement: Arrangement | undefined;
   #focusedId: string | undefined;
-  #preloading: ReturnType<typeof setTimeout> | undefined;
+  #isPreloading = false;
   /** The thread that was last in view, or that this list has just asked for. */
   #threadId: string | undefined;
 
@@ -76,8 +76,10 @@ export class ThreadListView {
     }
     this.#followThread();
     // There is something to export, and the network may have gone by the time that is asked for.
-    if (listing?.threads?.length && listing.can('transfer'))
-      this.#preloading ??= setTimeout(preloadTransfers, SPARE_PARTS_MS);
+    if (!this.#isPreloading && listing?.threads?.length && listing.can('transfer')) {
+      this.#isPreloading = true;
+      setTimeout(preloadTransfers, SPARE_PARTS_MS);
+    }
     const tasks = this.#tasks;
     return html`<nav
       class="threadkeep"
