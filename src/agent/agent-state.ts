@@ -21,19 +21,12 @@ export function stateAfter(turns: readonly Turn[], edits: StateEdits): JsonValue
   );
 }
 
-/** The edits that bear on the state at the end of `leaf`, and of the open turn if there is one. */
-export async function readStateEdits(
-  store: ThreadStore,
-  leaf: Turn | undefined,
-  open?: Turn,
-): Promise<StateEdits> {
+/** The edits that bear on the state at the end of `leaf`. */
+export async function readStateEdits(store: ThreadStore, leaf?: Turn): Promise<StateEdits> {
   // A turn with a state has taken in every earlier edit.
   if (leaf?.state === undefined) return store.readRecords(RECORDS.agentState);
-  const read = async ({ id }: Turn) => {
-    const edit = await store.readRecord(RECORDS.agentState + id);
-    return edit ? [[id, edit] as const] : [];
-  };
-  return new Map((await Promise.all((open ? [leaf, open] : [leaf]).map(read))).flat());
+  const edit = await store.readRecord(RECORDS.agentState + leaf.id);
+  return new Map(edit && [[leaf.id, edit]]);
 }
 
 /** What a turn that follows `leaf` begins with. Each keeps it, so that no reader has to go far back. */

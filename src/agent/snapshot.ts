@@ -11,7 +11,7 @@ import { readOutline, type Outline, type OutlineQuery } from '../storage/outline
 import { RECORDS } from '../storage/records.js';
 import type { ThreadStore } from '../storage/thread-store.js';
 import type { WindowMove } from '../storage/window.js';
-import { readStateEdits, type StateEdits } from './agent-state.js';
+import type { StateEdits } from './agent-state.js';
 import { workOf, workPrefix, type Work } from './work.js';
 
 export type Feedback = 'up' | 'down';
@@ -122,10 +122,11 @@ async function decode(
     if (known) return known;
     throw new ThreadkeepError('corrupt');
   };
-  const [ratings, outbox, choices] = await Promise.all([
+  const [ratings, outbox, choices, edits] = await Promise.all([
     store.decodeRecords(records, RECORDS.feedback),
     store.decodeRecords(records, RECORDS.outbox),
     store.decodeRecords(records, RECORDS.choices),
+    store.decodeRecords(records, RECORDS.agentState),
   ]);
   const turns = await Promise.all(
     outline.turns.map(async (stored, index): Promise<TurnView> => {
@@ -141,7 +142,8 @@ async function decode(
   );
   const leaf = newer.length > 0 ? outline.leaf && (await toTurn(outline.leaf)) : turns.at(-1)?.turn;
   const notes = leaf && (await store.decodeRecords(records, workPrefix(leaf.id)));
-  const stateEdits = await readStateEdits(store, leaf, open);
+  const isSameLife = leaf && previous?.epoch === row?.epoch;
+  const stateEdits = new Map([...((isSameLife && previous?.stateEdits) || []), ...edits]);
   const queued = [...outbox].map(toQueued);
   const endId = open?.parentId === (leaf?.id ?? null) ? open.id : leaf?.id;
   const since = Math.max(row && !row.buried ? row.updatedAt : 0, open?.at ?? 0);

@@ -28,6 +28,8 @@ export interface Setup {
   readonly typing?: ConversationState['typing'];
   /** Another user has the browser's cookies, so work waits for this one to act. */
   readonly isHeld?: boolean;
+  /** Why the owner has not saved the thread's latest turns, if it has not. */
+  readonly unsavedFor?: ErrorInfo | undefined;
   /** Why the thread has moved to memory, if it has. */
   readonly inMemoryFor?: ErrorInfo | undefined;
 }

@@ -1,5 +1,12 @@
 import { isBlank, openWorkOf } from '../agent/snapshot.js';
-import { hasCode, ThreadkeepError, toErrorInfo, toThreadkeepError } from '../model/errors.js';
+import {
+  fromErrorInfo,
+  hasCode,
+  ThreadkeepError,
+  toErrorInfo,
+  toThreadkeepError,
+  type ErrorInfo,
+} from '../model/errors.js';
 import type { Turn } from '../model/turn.js';
 import { moveToMemory } from '../storage/move-to-memory.js';
 import { RECORDS } from '../storage/records.js';
@@ -40,6 +47,7 @@ export class OpenThread {
   readonly #current: CurrentThread | undefined;
   readonly #announcer: Announcer;
   #isRestored = false;
+  #unsavedFor: ErrorInfo | undefined;
 
   constructor(parts: Parts) {
     const { link, threadId, choice, drafts, signal } = parts;
@@ -169,6 +177,7 @@ export class OpenThread {
         encrypts: storage.codec.encrypts,
         typing: settings.typing,
         isHeld: link.runners.isHeld,
+        unsavedFor: this.#unsavedFor,
         inMemoryFor: site.fallback?.causeOf(this.store.ref),
       },
     });
@@ -186,6 +195,10 @@ export class OpenThread {
       case 'sync':
         return;
       case 'set-up':
+        return this.#setUp();
+      case 'unsaved':
+        if (notice.error && !this.#unsavedFor) this.raise(fromErrorInfo(notice.error));
+        this.#unsavedFor = notice.error;
         return this.#setUp();
       case 'woken':
         return this.#wake();
@@ -209,8 +222,6 @@ export class OpenThread {
     if (viewer.view.live.turn && (await this.goOnInMemory(error).then(() => true, ignore))) return;
     if (viewer.view.fault?.code !== error.code) this.raise(error);
     viewer.tell({ type: 'faulted', error: toErrorInfo(error) });
-    // The owner may have moved the thread to memory.
-    this.#setUp();
   }
 
   async #onEnded({ turn, unsaved }: Extract<LinkNotice, { type: 'ended' }>): Promise<void> {

@@ -56,7 +56,7 @@ export function present(facts: Facts, before: View): ConversationState {
         : unhindered;
   const notice: ErrorInfo | undefined = isHeld
     ? { code: 'other-user' }
-    : (setup.inMemoryFor ?? (facts.isLost ? { code: 'deleted' } : undefined));
+    : (setup.inMemoryFor ?? setup.unsavedFor ?? (facts.isLost ? { code: 'deleted' } : undefined));
   const turns = turnsOf(snapshot, facts);
   const agentState = stateAfter(turnsToEnd(snapshot, facts), snapshot.stateEdits);
   const options = optionsOf(snapshot, turns, setup);

@@ -63,6 +63,8 @@ export type OwnerCommand =
 export type OwnerNotice =
   /** Something that nobody was waiting for has failed. With a `threadId`, it stops that thread's work. */
   | { readonly type: 'fault'; readonly threadId?: string; readonly error: ErrorInfo }
+  /** The thread's latest turns are only in memory, for this reason. With none, they have been saved. */
+  | { readonly type: 'unsaved'; readonly threadId: string; readonly error?: ErrorInfo }
   /** Notices may have been missed, and what had failed may now work. */
   | { readonly type: 'woken'; readonly threadId?: undefined }
   | { readonly type: 'sync'; readonly threadId?: undefined; readonly state: SyncState };

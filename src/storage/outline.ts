@@ -144,8 +144,20 @@ async function gather(reader: ThreadReader, ref: ThreadRef, query: OutlineQuery)
   const newer = [...all.slice(WINDOW_CAPACITY).map(({ id }) => id), ...path.slice(to)];
   const leaf = newer.length > 0 ? await read(path.at(-1)) : turns.at(-1);
   const parentIds = [leaf?.id ?? null, ...turns.map(({ parentId }) => parentId)];
-  const [childIds = [], ...versions] = await reader.readChildren(ref, parentIds);
-  return { row, records, turns, versions, newer, leaf, childIds, hasSought: sought !== undefined };
+  // Each turn takes in the earlier edits of the shared state, so after a first reading only those
+  // at the branch's end can be news.
+  const editedIds =
+    held?.row && leaf ? [leaf.id, open?.id] : [query.window ? '' : (leaf?.id ?? '')];
+  const editNames = editedIds.flatMap((id) => (id === undefined ? [] : RECORDS.agentState + id));
+  const [[childIds = [], ...versions], edits] = await Promise.all([
+    reader.readChildren(ref, parentIds),
+    readRecords(reader, ref, editNames, query),
+  ]);
+  return {
+    ...{ row, turns, versions, newer, leaf, childIds },
+    records: [...records, ...edits],
+    hasSought: sought !== undefined,
+  };
 }
 
 const revisionOf = (row: ThreadRow | undefined) => !row?.buried && row?.revision;

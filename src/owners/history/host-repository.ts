@@ -99,10 +99,10 @@ class RepositoryCopy {
     const isChanged = notice.type === 'changed' && !notice.isPulled && !records;
     if (!threadId || !(isRated || isChanged || notice.type === 'ended')) return;
     this.#call(() => this.#save(threadId, isRated)).then(
-      () => this.unsaved.delete(threadId) && this.faults.tell({ type: 'woken' }),
+      () => this.unsaved.delete(threadId) && this.faults.tell({ type: 'unsaved', threadId }),
       (error: unknown) => {
         this.unsaved.add(threadId);
-        this.faults.tell({ type: 'fault', threadId, error: toErrorInfo(error) });
+        this.faults.tell({ type: 'unsaved', threadId, error: toErrorInfo(error) });
       },
     );
   }
