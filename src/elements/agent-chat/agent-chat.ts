@@ -31,7 +31,7 @@ const hostStyles = css`
  * @slot welcome - Replaces the greeting of an empty thread.
  * @slot heading - Replaces the heading's text.
  * @slot header-actions - The host's own buttons, in the header.
- * @slot actions - The host's own buttons, before Send.
+ * @slot actions - The host's own controls, in the row under the text.
  * @slot footer - Small print under the composer.
  * @slot launcher - Replaces the launcher's icon.
  * @fires {CustomEvent<ToggleDetail>} threadkeep-toggle - A bubble or drawer has opened or closed.
@@ -116,6 +116,12 @@ const hostStyles = css`
  * @csspart load-image - The button that loads a remote image.
  * @csspart composer - The box round the text, files and buttons.
  * @csspart textarea - The text field.
+ * @csspart controls - The row under the text, with the `controls` and the `actions` slot.
+ * @csspart control - Each of the `controls`.
+ * @csspart picker - One that has choices, with its label.
+ * @csspart select - A picker's `<select>`.
+ * @csspart switch - One that is on or off.
+ * @csspart checked - A switch that is on.
  * @csspart triggers - The list that a trigger opens.
  * @csspart trigger-item - One of its choices.
  * @csspart attachment - A file that is about to be sent.

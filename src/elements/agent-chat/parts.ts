@@ -13,4 +13,4 @@ export const MESSAGE_PARTS =
 
 export const INPUT_PARTS =
   'composer, textarea, attachment, progress, retry, refusal, icon-button, attach, dictate, send, ' +
-  'stop, triggers, trigger-item';
+  'stop, controls, control, picker, select, switch, checked, triggers, trigger-item';

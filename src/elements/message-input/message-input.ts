@@ -1,5 +1,5 @@
 import { html, nothing, type PropertyDeclarations } from 'lit';
-import type { ConversationState, OpenConversation } from '../../core.js';
+import type { Control, ConversationState, OpenConversation } from '../../core.js';
 import { isFile, type Content } from '../../model/content.js';
 import { importOnFirstUse } from '../../model/on-first-use.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
@@ -18,6 +18,7 @@ import {
 } from '../shared/text-field.js';
 import { themeStyles } from '../shared/theme.styles.js';
 import { useModule } from '../shared/use-module.js';
+import { Controls, controlStyles } from './controls.js';
 import type { Dictation } from './dictation.js';
 import { DraftController } from './draft-controller.js';
 import { DropController } from './drop-controller.js';
@@ -29,16 +30,25 @@ const attachments = importOnFirstUse(() => import('./attachments.js'));
 const triggering = importOnFirstUse(() => import('./triggers.js'));
 const dictating = importOnFirstUse(() => import('./dictation.js'));
 
+/** What the composer shows of a conversation's state. */
+const SHOWN = ['status', 'uploads', 'options'] as const;
+
 /**
  * The composer. What it holds is kept with the thread until it has been sent.
  *
  * @tag message-input
- * @slot actions - The host's own buttons, before Send.
+ * @slot actions - The host's own controls, in the row under the text.
  * @fires {InputEvent} input - The visitor changed the text.
  *
  * @csspart base - The wrapper that has the background and the font.
  * @csspart composer - The box round the text, files and buttons.
  * @csspart textarea - The text field.
+ * @csspart controls - The row under the text, with the `controls` and the `actions` slot.
+ * @csspart control - Each of the `controls`.
+ * @csspart picker - One that has choices, with its label.
+ * @csspart select - A picker's `<select>`.
+ * @csspart switch - One that is on or off.
+ * @csspart checked - A switch that is on.
  * @csspart triggers - The list that a trigger opens.
  * @csspart trigger-item - One of its choices.
  * @csspart attachment - A file that is about to be sent.
@@ -62,7 +72,7 @@ const dictating = importOnFirstUse(() => import('./dictation.js'));
  * @cssprop [--threadkeep-width=48em] - The widest that the composer gets.
  */
 export class MessageInput extends InputElement {
-  static override styles = [themeStyles, fieldStyles, messageInputStyles];
+  static override styles = [themeStyles, fieldStyles, messageInputStyles, controlStyles];
 
   static override properties: PropertyDeclarations = {
     placeholder: {},
@@ -106,10 +116,12 @@ export class MessageInput extends InputElement {
     () => this.conversation,
     () => clearUndoHistory(this.shadowRoot?.querySelector('textarea') ?? null),
   );
+  readonly #controls = new Controls(this);
   #dictation: Dictation | undefined;
   #triggers: Triggers | undefined;
   #shown: OpenConversation | undefined;
   #state: ConversationState | undefined;
+  #offered: readonly Control[] | undefined;
   #refusals: readonly string[] = [];
   /** Why the last send was not taken. */
   #refusal: Refusal | undefined;
@@ -142,9 +154,10 @@ export class MessageInput extends InputElement {
   }
 
   protected override conversationChanged(): void {
-    const { status, uploads } = this.conversation?.state ?? {};
+    const { state, settings } = this.conversation ?? {};
+    const hasChanged = SHOWN.some((name) => state?.[name] !== this.#state?.[name]);
+    if (hasChanged || settings?.controls !== this.#offered) this.requestUpdate();
     if (this.#isReadOnly !== this.#wasReadOnly) this.requestUpdate();
-    if (status !== this.#state?.status || uploads !== this.#state?.uploads) this.requestUpdate();
   }
 
   protected override willUpdate(): void {
@@ -155,6 +168,7 @@ export class MessageInput extends InputElement {
     this.#shown = conversation;
     this.#wasReadOnly = this.#isReadOnly;
     this.#state = conversation?.state;
+    this.#offered = conversation?.settings.controls;
     if (conversation) composers.set(conversation, this);
     const lists = this.triggers && useModule(this, triggering);
     if (lists) this.#triggers ??= new lists.Triggers(this, this.#draft);
@@ -214,10 +228,12 @@ export class MessageInput extends InputElement {
               @paste=${this.#onPaste}
             ></textarea>
           </div>
-          <slot name="actions"></slot>
           ${this.dictation ? this.#dictation?.render(locale) : nothing}
           ${isBusy && !isBlank && this.#state?.canQueue ? send : nothing}
           ${isBusy ? iconButton(STOP, words.stop, this.#onStop, { name: 'primary stop' }) : send}
+        </div>
+        <div class="controls" part="controls">
+          ${this.#controls.render(this.conversation, disabled)}<slot name="actions"></slot>
         </div>
       </div>
     </div>`;

@@ -99,6 +99,7 @@ function renderApproval(request: ApprovalRequestContent, context: TurnContext) {
     </button>`;
   return html`<div class="card approval" part="approval" role="group" aria-label=${question}>
     <strong class="spoken">${question}</strong>
+    ${request.elsewhere ? html`<span class="spoken">${words.askedElsewhere}</span>` : nothing}
     ${message ? html`<span class="spoken" dir="auto">${message}</span>` : nothing}
     ${input === message ? nothing : renderValues(input, locale, { labels })}
     <details>

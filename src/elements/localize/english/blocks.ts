@@ -19,6 +19,7 @@ export const BLOCK_STRINGS = {
   toolCancelled: 'Cancelled',
   approvalQuestion: 'Allow the assistant to use {name}?',
   approvalOf: 'Approve this: {name}?',
+  askedElsewhere: 'You asked for this on another page.',
   rawCall: 'Technical details',
   addReason: 'Reason for rejecting',
   declined: 'Declined',

@@ -134,6 +134,7 @@ export default {
   pictureDamaged: '{name} تالف أو ليس صورة.',
 
   approvalOf: 'هل توافق على هذا: {name}؟',
+  askedElsewhere: 'طلبت هذا في صفحة أخرى.',
   rawCall: 'تفاصيل تقنية',
   addReason: 'سبب الرفض',
   declined: 'رُفضت الإجابة',

@@ -137,6 +137,7 @@ export default {
   pictureDamaged: '{name} ist beschädigt oder kein Bild.',
 
   approvalOf: 'Dies genehmigen: {name}?',
+  askedElsewhere: 'Sie haben dies auf einer anderen Seite angefragt.',
   rawCall: 'Technische Details',
   addReason: 'Grund für die Ablehnung',
   declined: 'Abgelehnt',

@@ -133,6 +133,7 @@ export default {
   pictureDamaged: '{name} está dañado o no es una imagen.',
 
   approvalOf: '¿Aprobar esto: {name}?',
+  askedElsewhere: 'Pediste esto en otra página.',
   rawCall: 'Detalles técnicos',
   addReason: 'Motivo del rechazo',
   declined: 'Sin responder',

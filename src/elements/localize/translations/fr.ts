@@ -136,6 +136,7 @@ export default {
   pictureDamaged: '{name} est endommagé ou n’est pas une image.',
 
   approvalOf: 'Approuver ceci : {name} ?',
+  askedElsewhere: 'Vous avez demandé ceci sur une autre page.',
   rawCall: 'Détails techniques',
   addReason: 'Motif du refus',
   declined: 'Décliné',

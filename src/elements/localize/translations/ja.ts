@@ -132,6 +132,7 @@ export default {
   pictureDamaged: '{name} は破損しているか、画像ではありません。',
 
   approvalOf: '「{name}」を承認しますか？',
+  askedElsewhere: 'これは別のページで依頼されたものです。',
   rawCall: '技術的な詳細',
   addReason: '拒否する理由',
   declined: '回答を辞退',

@@ -132,6 +132,7 @@ export default {
   pictureDamaged: '{name} está danificado ou não é uma imagem.',
 
   approvalOf: 'Aprovar isto: {name}?',
+  askedElsewhere: 'Você pediu isto em outra página.',
   rawCall: 'Detalhes técnicos',
   addReason: 'Motivo da recusa',
   declined: 'Não respondido',

@@ -128,6 +128,7 @@ export default {
   pictureDamaged: '{name} 已损坏或不是图片。',
 
   approvalOf: '是否批准：{name}？',
+  askedElsewhere: '这是您在另一个页面提出的请求。',
   rawCall: '技术细节',
   addReason: '拒绝原因',
   declined: '已拒绝回答',
