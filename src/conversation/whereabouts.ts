@@ -19,7 +19,10 @@ interface Trail {
 
 /** The address's path, query and route, as it is and as it may have been before it gained an id. */
 function addressesOf({ pathname, search, hash }: URL, threadIds: readonly string[]): string[] {
-  const hasId = (part: string) => threadIds.some((id) => part.includes(encodeURIComponent(id)));
+  // Only as a whole word, or the thread 1 would make one place of the projects 12 and 13.
+  const asWords = (text: string) => ` ${text.replace(/[^a-z\d]/gi, ' ')} `;
+  const hasId = (part: string) =>
+    threadIds.some((id) => asWords(part).includes(asWords(encodeURIComponent(id))));
   // Any other fragment only says where the page is scrolled to.
   const route = /^#!?\//.test(hash) ? hash.slice(1).replace('?', '/') : '';
   const query = search.slice(1).split('&');
@@ -32,10 +35,22 @@ function addressesOf({ pathname, search, hash }: URL, threadIds: readonly string
   return paths.map((path) => `${path.join('/')}?${kept.join('&')}`);
 }
 
-/** Whether a script or a link opened this page, rather than Back, a bookmark or a typed address. */
-function wasLedHere(): boolean {
+/** The address that this page was opened at, unless that was by Back, a bookmark or typing. */
+function addressLedTo(): string | undefined {
   const [entry] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
-  return entry?.type === 'navigate' && document.referrer !== '';
+  return entry?.type === 'navigate' && document.referrer ? entry.name : undefined;
+}
+
+/** Hears the visitor do anything that may change the address, before it has changed. */
+function onVisitorActing(listener: () => void, signal: AbortSignal): void {
+  // A screen reader clicks with no pointer and no key.
+  for (const type of ['pointerdown', 'keydown', 'click'])
+    addEventListener(type, (event) => event.isTrusted && listener(), { signal, capture: true });
+  // The browser's own Back and Forward raise none of those.
+  const onNavigate = (event: Event & { userInitiated?: boolean }) =>
+    event.userInitiated && listener();
+  const { navigation } = globalThis as { navigation?: EventTarget };
+  navigation?.addEventListener('navigate', onNavigate, { signal });
 }
 
 export class Whereabouts {
@@ -75,8 +90,7 @@ export class Whereabouts {
     const endHere = () => signal.aborted || (this.#follow(threadId), end());
     this.#write({ questionId, places, from, until: Number.MAX_SAFE_INTEGER });
     addEventListener('pagehide', () => (endAt(Date.now()), leading.abort()), { signal });
-    for (const type of ['pointerdown', 'keydown'])
-      addEventListener(type, (event) => event.isTrusted && endHere(), { signal, capture: true });
+    onVisitorActing(endHere, signal);
     try {
       return await run();
     } finally {
@@ -92,9 +106,10 @@ export class Whereabouts {
     const trail = this.#read();
     const isLeading = this.#leading?.signal.aborted === false;
     // The tool may have run in the page before this one.
-    const hasArrived = !this.#leading && trail.until >= performance.timeOrigin && wasLedHere();
-    if (!isLeading && !hasArrived) return trail;
-    const here = this.#placesHere(threadId);
+    const arrival = !this.#leading && trail.until >= performance.timeOrigin && addressLedTo();
+    if (!isLeading && !arrival) return trail;
+    // The visitor may have moved on within the page since it was opened.
+    const here = arrival ? this.#placesAt(threadId, arrival) : this.#placesHere(threadId);
     const places = [...new Set([...trail.places, ...(here[0] === trail.from ? [] : here)])];
     return this.#write({ ...trail, places, until: isLeading ? trail.until : 0 });
   }
