@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { mkdir, mkdtemp, readdir, readFile, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { root } from '../../scripts/run.js';
+import { forward } from '../server/runs/cluster/cluster.js';
 import { until } from '../support/builders.js';
 import { Shell } from './support/shell.js';
 import { startSite } from './support/site.js';
@@ -71,7 +72,7 @@ describe('The guide', () => {
     await chat.sees('textarea');
     await chat.ask('Sizes?');
     const reply = (await stage.model.next()).text('From 36 ');
-    expect(reply.lines.join()).to.include('is on /shoes.').and.include('Sizes?');
+    expect(JSON.stringify(reply.body.messages)).to.include('/shoes').and.include('Sizes?');
     await chat.page.goto(`${stage.site.origin}/hats`);
     await chat.sees('textarea');
     reply.text('to 47').end();
@@ -99,6 +100,65 @@ describe('The guide', () => {
     await basket('Coat');
     await chat.press('New chat');
     await basket('');
+  });
+
+  it('to tools puts an item in the basket of the chat that asked for it', async () => {
+    const chat = await Shell.open(stage, await pageOf('tools'));
+    await chat.ask('A hat');
+    const reply = await stage.model.next();
+    await chat.press('New chat');
+    await until(async () => !(await chat.text()).includes('A hat'));
+    reply.call('a', 'add_to_basket', { item: 'Hat', price: 20 }).end('tool_calls');
+    (await stage.model.next()).text('Done').end();
+    expect(await chat.run(({ agentState }) => agentState)).to.equal(undefined);
+    await chat.press('A hat');
+    await until(async () => `${await texts(chat, 'output')}` === 'Hat');
+  });
+
+  it('to context archives the project that was asked about', async () => {
+    const { routes, requested, origin } = stage.site;
+    routes['/projects/1'] = routes['/projects/2'] = await pageOf('context');
+    routes['/api/projects/1/archive'] = '';
+    const chat = await visit(`${origin}/projects/1`);
+    await chat.click('[role=switch]');
+    const [use, send] = await examplesIn('context', 'js');
+    await chat.run(`(chat) => { ${use} }`);
+    await chat.ask('Archive this');
+    const reply = await stage.model.next();
+    expect(reply.body).to.include({ model: 'gpt-4o-mini', store: true });
+    expect(JSON.stringify(reply.body.messages)).to.match(/<page_context>.*project.*1.*selection/);
+    await chat.goto(`${origin}/projects/2`);
+    reply.call('a', 'archive_project').end('tool_calls');
+    await chat.shows('You asked for this on another page.');
+    await chat.press('Approve');
+    (await stage.model.next()).text('Done').end();
+    expect(requested.filter((path) => path.startsWith('/api'))).to.eql(['/api/projects/1/archive']);
+    await chat.run(`async (chat) => { ${send} }`);
+    const { body } = await stage.model.next();
+    expect(body).to.include({ model: 'gpt-4o', store: true });
+    expect(JSON.stringify(body.messages.at(-1))).to.match(/project\W+7/);
+  });
+
+  it('to context lets a server decide which options count', async () => {
+    const server = (await examplesIn('context', 'js')).at(-1);
+    const files = { 'server.mjs': server, 'session.js': `export const findUserId = () => 'ann';` };
+    const env = { MODEL_URL: `${stage.site.origin}/v1/chat/completions`, DATA_DIR: '.' };
+    const url = await serve({ ...files, 'package.json': '{"type":"module"}' }, env);
+    stage.site.routes['/threads'] = (...exchange) => forward(url, ...exchange);
+    const attributes = 'remote="/threads" runs="server" user-id="ann"';
+    const page = (await pageOf('context')).replace(/endpoint=".*?"/, attributes);
+    const chat = await Shell.open(stage, page);
+    await chat.click('[role=switch]');
+    await chat.run((chat) => chat.send('Hi', { options: { model: 'gpt-4o', n: 9 } }));
+    const reply = await stage.model.next();
+    expect(reply.body).to.include({ model: 'gpt-4o', store: true }).and.not.have.property('n');
+    reply.text('Hello').end();
+    await chat.shows('Hello');
+    await chat.becomes('idle');
+    const refusal = await chat.run((chat) =>
+      chat.send('Hi', { options: { model: 'dear' } }).catch(({ code }) => code),
+    );
+    expect([refusal, stage.model.requests.length]).to.eql(['unsupported', 1]);
   });
 
   it('to the composer sends a mention’s id, and offers follow-ups', async () => {
