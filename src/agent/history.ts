@@ -66,7 +66,7 @@ export async function fitBudget(
     return sent;
   };
   for await (const turn of skipRefusedFiles(earlier)) {
-    exchange.push(mapParts(turn, (parts) => parts.map(thin)));
+    exchange.push(mapParts(withoutAsides(turn), (parts) => parts.map(thin)));
     for (const { context } of turn.input) room -= lengthOfCircumstances({ context });
     // The exchange under way is sent whole, whatever it costs.
     if (room < 0 && questions > 0) return kept.reverse();
@@ -85,6 +85,7 @@ export async function fitBudget(
  * @param known How many of the first turns the service already has. They are left out.
  */
 export function toRequestMessages(turns: readonly Turn[], known = 0): ChatMessage[] {
+  turns = turns.map(withoutAsides);
   const all = messagesOf(turns);
   const responded = new Set(contentsOf(all, 'approval-response').map((part) => part.approvalId));
   const approvals = contentsOf(all, 'approval-request').filter(
@@ -109,6 +110,20 @@ export function toRequestMessages(turns: readonly Turn[], known = 0): ChatMessag
       }))
       .filter(({ contents }) => contents.length > 0);
   });
+}
+
+/**
+ * A turn without what is only there to be watched: steps, progress and the work of sub-agents. A
+ * sub-agent's call stays if the page or the visitor has to answer it.
+ */
+function withoutAsides(turn: Turn): Turn {
+  const asked = new Set(contentsOf(turn.output, 'approval-request').map(({ callId }) => callId));
+  const isKept = (part: Content) => {
+    if (part.type === 'step' || (part.type === 'tool-result' && part.preliminary)) return false;
+    if (!part.subagentId || 'approvalId' in part) return true;
+    return part.type === 'tool-call' && (!part.serverRun || asked.has(part.callId));
+  };
+  return mapParts(turn, (parts) => parts.filter(isKept));
 }
 
 /**

@@ -98,7 +98,7 @@ function* partChanges(
     if (after) yield { name: 'part', part: after };
     return;
   }
-  const { type, id, text, echo } = after;
+  const { type, id, text, echo, subagentId } = after;
   const continues = stored?.type === type && stored.id === id && begins(text, stored.text);
   if (stored && !continues) yield { name: '' };
   if (!continues || JSON.stringify(echo) !== JSON.stringify(stored.echo)) {
@@ -106,7 +106,7 @@ function* partChanges(
   }
   const offset = continues ? stored.text.length : 0;
   if (offset < text.length) {
-    const part = { type, id, text: text.slice(offset) };
+    const part = { type, id, subagentId, text: text.slice(offset) };
     yield { name: `text/${padded(offset)}`, part, masked: true };
   }
 }

@@ -9,6 +9,7 @@ import type { ThreadStore } from '../storage/thread-store.js';
 import { reduceTurn } from '../transcript/reducer.js';
 import { titleOf } from '../transcript/title.js';
 import { inheritedState } from './agent-state.js';
+import { withWorkTime } from '../transcript/work-time.js';
 import type { AgentSettings, Opening } from './commands.js';
 import { JournalWriter } from './journal-writer.js';
 import type { ThreadSnapshot } from './snapshot.js';
@@ -97,8 +98,9 @@ export class OpenTurn {
     return this.#turn;
   }
 
-  append(update: ChatResponseUpdate): void {
+  append(given: ChatResponseUpdate): void {
     if (this.#closed) throw new ThreadkeepError('no-open-turn');
+    const update = withWorkTime(this.#turn, given, Date.now());
     this.#turn = reduceTurn(this.#turn, update);
     this.#journal.add(update);
     this.feed.add(update);

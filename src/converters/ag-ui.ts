@@ -4,6 +4,7 @@ import type { JsonObject } from '../model/json.js';
 import type { ChatMessage } from '../model/message.js';
 import { NAME, toRequest } from '../protocols/ag-ui-interrupts.js';
 import { finishCall, prose } from '../protocols/decoding.js';
+import { partFiles } from '../protocols/tool-files.js';
 import { asObject, asString, stringify } from '../protocols/wire.js';
 import { base64File, fileAt, fileNote } from './files.js';
 import { readInterrupts, type PendingInterrupts } from './interrupts.js';
@@ -36,7 +37,10 @@ export function fromAgUi(
     const isAnswer = fields.role === 'assistant';
     const last = stage && message.role === 'assistant' ? joined.pop() : undefined;
     joined.push(last ? join(last, message, isAnswer && stage === 'unnamed') : message);
-    const goesOn = !isAnswer || message.contents.some(({ type }) => type === 'tool-call');
+    const goesOn =
+      !isAnswer ||
+      !!fields.subagentRunId ||
+      message.contents.some(({ type }) => type === 'tool-call');
     if (message.role !== 'assistant' || !goesOn) stage = undefined;
     else stage = isAnswer || stage === 'named' ? 'named' : 'unnamed';
   }
@@ -74,7 +78,13 @@ function read(row: Row): ChatMessage {
   const { id, fields } = row;
   const { role, content = null, error, encryptedValue } = fields;
   const echo = encryptedValue ? { [NAME]: { encryptedValue } } : undefined;
-  const reply = (...parts: Content[]) => toMessage(row, 'assistant', parts);
+  const subagentId = asString(fields.subagentRunId) || undefined;
+  const reply = (...parts: Content[]) =>
+    toMessage(
+      row,
+      'assistant',
+      parts.map((part) => defined({ ...part, subagentId })),
+    );
   switch (role) {
     case 'user':
       return toMessage(row, role, blocksOf(fields).flatMap(readInput));
@@ -90,8 +100,9 @@ function read(row: Row): ChatMessage {
       );
     case 'tool': {
       const callId = textAt(fields, 'toolCallId');
-      const outcome = error ? { result: error, isError: true } : { result: content };
-      return reply({ type: 'tool-result', id, callId, ...outcome });
+      const [result, files] = partFiles(callId, content);
+      const outcome = error ? { result: error, isError: true } : { result };
+      return reply({ type: 'tool-result', id, callId, ...outcome }, ...files);
     }
     case 'activity':
       return reply({ type: 'custom', id, name: textAt(fields, 'activityType'), data: content });

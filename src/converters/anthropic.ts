@@ -54,17 +54,19 @@ export function readInput(block: JsonObject): Content | Content[] {
 
 function readAnswer(blocks: readonly JsonObject[]): Content[] {
   let id = '';
+  let end = 0;
   return blocks.flatMap((value, index) => {
     const type = asString(value.type);
     if (!type) throw unknown('block’s type', undefined);
     if (type === 'text') textAt(value, 'text');
     if (type.endsWith('tool_use')) for (const name of ['id', 'name']) textAt(value, name);
     // Citations cut one passage into many blocks.
-    if (type !== 'text' || blocks[index - 1]?.type !== 'text') id = `${index}`;
+    if (type !== 'text' || blocks[index - 1]?.type !== 'text') [id, end] = [`${index}`, 0];
+    const start = end;
+    end += asString(value.text).length;
     return [
       ...decodeProse(id, value),
-      ...listAt(value, 'citations').flatMap(citation),
-      ...finishBlock({ id, value, json: '' }),
+      ...finishBlock({ id, value, json: '', start, sources: listAt(value, 'citations') }),
     ];
   });
 }

@@ -1,9 +1,8 @@
 import type { Content } from '../model/content.js';
 import type { JsonObject } from '../model/json.js';
 import type { ChatMessage, Role } from '../model/message.js';
-import { citation } from '../protocols/decoding.js';
-import { lastCalls, partsOf, toApproval } from '../protocols/langgraph-messages.js';
-import { asObject, asObjects, asString, isObject, parseJson } from '../protocols/wire.js';
+import { lastCalls, partsOf, sourcesOf, toApproval } from '../protocols/langgraph-messages.js';
+import { asObject, asString, isObject, parseJson } from '../protocols/wire.js';
 import { readInput as readAnthropicInput } from './anthropic.js';
 import { base64File, fileAt, fileNote, openAiFile, textFile } from './files.js';
 import { readInterrupts, type PendingInterrupts } from './interrupts.js';
@@ -52,9 +51,8 @@ export function fromLangChain(
       if (role === 'system') return toMessage(row, role, blocks.flatMap(readInput));
       const content = typeof fields.content === 'string' ? fields.content : blocks;
       const files = blocks.flatMap((block) => readFile(block) ?? []);
-      const sources = blocks.flatMap((block) => asObjects(block.annotations ?? block.citations));
       const parts = partsOf({ ...message, content });
-      return toMessage(row, role, [...parts, ...sources.flatMap(citation), ...files]);
+      return toMessage(row, role, [...parts, ...sourcesOf({ id, content }), ...files]);
     },
     unwrap,
   );

@@ -5,6 +5,14 @@ interface ContentBase {
   readonly id?: string;
   /** What the provider wants sent back with this part, such as a signature, by protocol name. */
   readonly echo?: JsonObject;
+  /** The `id` of the step of the sub-agent that made this part. Its words are not the answer. */
+  readonly subagentId?: string;
+}
+
+interface FileBase extends ContentBase {
+  readonly name?: string;
+  /** The call whose result this file belongs to. It follows that result in the same message. */
+  readonly resultOf?: string;
 }
 
 /** A later part with the same `id`, or an adjacent one with none, continues the text. */
@@ -18,18 +26,16 @@ export interface ReasoningContent extends ContentBase {
   readonly text: string;
 }
 
-export interface DataContent extends ContentBase {
+export interface DataContent extends FileBase {
   readonly type: 'data';
   readonly blob: Blob;
-  readonly name?: string;
 }
 
 /** A file that lives elsewhere. */
-export interface UriContent extends ContentBase {
+export interface UriContent extends FileBase {
   readonly type: 'uri';
   readonly url: string;
   readonly mediaType?: string;
-  readonly name?: string;
 }
 
 export type FileContent = DataContent | UriContent;
@@ -42,8 +48,13 @@ export interface ToolCallContent extends ContentBase {
   readonly callId: string;
   readonly name: string;
   readonly arguments: JsonValue;
-  /** The arguments have not arrived whole. Such a call is never run. */
+  /** `arguments` holds only what has arrived so far. Such a call is never run. */
   readonly incomplete?: boolean;
+  /**
+   * In an update, `arguments` adds to the call's: a string goes on from the one in its place, and
+   * an object adds to the object, or by index to the list, in its place.
+   */
+  readonly continues?: boolean;
   /** The backend runs this call, not the page. */
   readonly serverRun?: boolean;
 }
@@ -53,6 +64,21 @@ export interface ToolResultContent extends ContentBase {
   readonly callId: string;
   readonly result: JsonValue;
   readonly isError?: boolean;
+  /** The call is still running. This is shown until a result replaces it, and no model gets it. */
+  readonly preliminary?: boolean;
+}
+
+/** A named stretch of the agent's work. A later part with the same `id` replaces this one. */
+export interface StepContent extends ContentBase {
+  readonly type: 'step';
+  readonly id: string;
+  readonly name: string;
+  readonly status: 'running' | 'done' | 'error';
+  readonly error?: string;
+  /** A sub-agent does this step. Its parts have the step's `id` as their `subagentId`. */
+  readonly subagent?: boolean;
+  /** The call that began the sub-agent. */
+  readonly parentCallId?: string;
 }
 
 export interface ApprovalRequestContent extends ContentBase {
@@ -91,7 +117,12 @@ export interface CitationContent extends ContentBase {
   readonly type: 'citation';
   readonly url?: string;
   readonly title?: string;
+  /** The passage of the source that is cited. */
   readonly snippet?: string;
+  /** The words that it supports, in UTF-16 units of the text part whose `id` is `textId`. */
+  readonly range?: { readonly textId: string; readonly start: number; readonly end: number };
+  /** What else the provider says of the source, such as a page or a date. */
+  readonly metadata?: JsonObject;
 }
 
 /** Shown only where the host has a renderer for `name`. The same `id` replaces the block. */
@@ -108,6 +139,7 @@ export type Content =
   | UriContent
   | ToolCallContent
   | ToolResultContent
+  | StepContent
   | ApprovalRequestContent
   | ApprovalResponseContent
   | CitationContent
@@ -130,12 +162,12 @@ export function filesIn(messages: readonly { readonly contents: readonly Content
   return messages.flatMap(({ contents }) => contents.filter(isFile));
 }
 
-/** The plain text of some messages, a blank line between one message and the next. */
+/** The plain text of some messages, without sub-agents', and with a blank line between messages. */
 export function textOf(messages: readonly { readonly contents: readonly Content[] }[]): string {
   return messages
     .map((message) =>
       contentsOf([message], 'text')
-        .map(({ text }) => text)
+        .map(({ text, subagentId }) => (subagentId ? '' : text))
         .join(''),
     )
     .filter(Boolean)

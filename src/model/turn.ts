@@ -25,10 +25,12 @@ export interface Turn extends TurnOutcome {
   readonly output: readonly ChatMessage[];
   /** It holds for later turns too, until one has its own. */
   readonly omitted?: Omissions;
+  /** When the last of its reasoning, steps and calls ended, by the same clock as `at`. */
+  readonly workEndedAt?: number;
 }
 
 /** A piece of a reply, or the engine's own note on the turn. */
-export type TurnUpdate = ChatResponseUpdate & Pick<Turn, 'omitted'>;
+export type TurnUpdate = ChatResponseUpdate & Pick<Turn, 'omitted' | 'workEndedAt'>;
 
 /** Whether the turn ended before its reply did. */
 export function isCutShort({ finishReason }: TurnOutcome): boolean {

@@ -12,6 +12,7 @@ import {
   nonEmpty,
   simplify,
 } from './encoding.js';
+import { isToolFile } from './tool-files.js';
 import { asString, isObject, stringify } from './wire.js';
 
 export { NAME };
@@ -87,8 +88,12 @@ async function encodeMessages(history: ChatMessage[], resuming: (string | undefi
           );
       } else if (part.type === 'tool-result') {
         const caller = callers.get(part.callId);
-        if (caller) caller.results.set(part.callId, encodeResult(part));
-        else if (role === 'tool') add(encodeResult(part));
+        const files = message.contents
+          .filter(isToolFile)
+          .filter(({ resultOf }) => resultOf === part.callId);
+        const encoded = encodeResult(part, await encodeQuestion({ role, contents: files }));
+        if (caller) caller.results.set(part.callId, encoded);
+        else if (role === 'tool') add(encoded);
       }
     }
   }
@@ -117,13 +122,16 @@ function encodeQuestion(message: ChatMessage) {
   });
 }
 
-function encodeResult({ id, callId, result, isError }: ToolResultContent): JsonObject {
+function encodeResult(
+  { id, callId, result, isError }: ToolResultContent,
+  files: JsonObject[] = [],
+): JsonObject {
   const content = stringify(result);
   return {
     id: id ?? `${callId}-result`,
     role: 'tool',
     toolCallId: callId,
-    content,
+    content: files.length > 0 ? [{ type: 'text', text: content }, ...files] : content,
     error: isError ? content : undefined,
   };
 }

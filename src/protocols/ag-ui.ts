@@ -4,10 +4,20 @@ import type { JsonObject } from '../model/json.js';
 import type { ChatResponseUpdate } from '../model/message.js';
 import { toRequest } from './ag-ui-interrupts.js';
 import { encode, NAME } from './ag-ui-request.js';
-import { announceCall, finishCall, prose, updatesOf, usageOf, type DraftCall } from './decoding.js';
+import { Steps } from './ag-ui-work.js';
+import {
+  announceCall,
+  ArrivingCalls,
+  finishCall,
+  prose,
+  updatesOf,
+  usageOf,
+  type DraftCall,
+} from './decoding.js';
 import { reportedError } from './failures.js';
 import { applyPatch } from './json-patch.js';
 import type { Exchange, Protocol } from './protocol.js';
+import { partFiles } from './tool-files.js';
 import { asNumber, asObject, asObjects, asString } from './wire.js';
 
 /** The Agent–User Interaction protocol. */
@@ -82,10 +92,49 @@ class Run {
   readonly #texts = new Map<string, string>();
   /** Messages in a role other than the assistant's, such as the question played back. */
   readonly #ignored = new Set<string>();
-  /** What a chunk with no id continues. */
-  readonly #current = { text: createId(), reasoning: createId(), call: '' };
+  readonly #arriving = new ArrivingCalls();
+  readonly #steps = new Steps();
+  /** The sub-agent that began each message and call, since later events need not name it. */
+  readonly #owners = new Map<string, string>();
+  /** What a chunk with no id continues, for the agent and for each sub-agent. */
+  readonly #lanes = new Map<string, { text: string; reasoning: string; call: string }>();
+  /** The sub-agent whose event is being read, if any. */
+  #owner = '';
+
+  get #current() {
+    const lane = this.#lanes.get(this.#owner) ?? {
+      text: createId(),
+      reasoning: createId(),
+      call: '',
+    };
+    this.#lanes.set(this.#owner, lane);
+    return lane;
+  }
 
   read(event: JsonObject): Content[] {
+    const type = asString(event.type);
+    if (/^(STEP|SUBAGENT)_/.test(type)) return this.#steps.read(event);
+    const key = asString(event.toolCallId ?? event.messageId ?? event.entityId);
+    const isOpening = type.endsWith('_START');
+    const goesOn = !key && type.endsWith('_CHUNK') && !this.#lanes.has('');
+    const known = goesOn ? this.#owner : isOpening ? '' : this.#owners.get(key);
+    return this.#as(asString(event.subagentRunId) || known, key, () => this.#readOwn(event));
+  }
+
+  /** Reads something as the work of a sub-agent, or without one as the agent's own. */
+  #as(owner = '', key: string, read: () => Content[]): Content[] {
+    this.#owner = owner;
+    if (key) this.#owners.set(key, owner);
+    if (!owner) return read();
+    // Sub-agents may number their messages alike.
+    return read().map((part) => ({
+      ...part,
+      ...(part.id && { id: `${owner}/${part.id}` }),
+      subagentId: owner,
+    }));
+  }
+
+  #readOwn(event: JsonObject): Content[] {
     const type = asString(event.type);
     const id = asString(event.messageId);
     // With no id it is not sent back: an agent this old refuses messages in the `reasoning` role.
@@ -141,17 +190,20 @@ class Run {
   /** Adds what only the snapshot holds. Its text replaces the streamed text if they differ. */
   reconcile(messages: JsonObject[]): ChatResponseUpdate {
     const said = messages
-      .map(({ role, content }) => (role === 'assistant' ? asString(content) : ''))
+      .map(({ id, role, content, subagentRunId }) =>
+        role === 'assistant' && !subagentRunId && !this.#owners.get(asString(id))
+          ? asString(content)
+          : '',
+      )
       .join('');
     const isRevised = !!said && said !== [...this.#texts.values()].join('');
     const retract = isRevised ? [...this.#texts.keys()] : [];
     if (isRevised) this.#texts.clear();
-    const contents = messages.flatMap((message) => {
-      const id = asString(message.id) || createId();
+    const read = (message: JsonObject, id: string, isNew: boolean) => {
       if (message.role === 'tool') return this.#addResult(id, message);
       if (message.role !== 'assistant') return [];
       return [
-        ...(isRevised ? this.#addText(id, message.content) : []),
+        ...(isNew ? this.#addText(id, message.content) : []),
         ...asObjects(message.toolCalls).flatMap((call) => {
           const { name, arguments: delta } = asObject(call.function);
           const chunk = { toolCallId: call.id, toolCallName: name, parentMessageId: id, delta };
@@ -160,6 +212,13 @@ class Run {
             : this.#addToCall('TOOL_CALL_CHUNK', chunk);
         }),
       ];
+    };
+    const contents = messages.flatMap((message) => {
+      const id = asString(message.id) || createId();
+      const owner =
+        asString(message.subagentRunId) || this.#owners.get(asString(message.toolCallId) || id);
+      const isNew = owner ? !this.#owners.has(id) : isRevised;
+      return this.#as(owner, id, () => read(message, id, isNew));
     });
     return { contents, ...(retract.length > 0 && { retract }) };
   }
@@ -187,7 +246,7 @@ class Run {
 
   #addText(id: string, delta: unknown): Content[] {
     if (!delta || this.#ignored.has(id)) return [];
-    this.#texts.set(id, (this.#texts.get(id) ?? '') + asString(delta));
+    if (!this.#owner) this.#texts.set(id, (this.#texts.get(id) ?? '') + asString(delta));
     return prose('text', id, delta);
   }
 
@@ -202,27 +261,31 @@ class Run {
       callId,
       name: asString(toolCallName),
       json: '',
+      ...(this.#owner && { subagentId: this.#owner }),
       ...(parentMessageId ? { echo: { [NAME]: { parentMessageId } } } : {}),
     };
     call.json += asString(delta);
     this.#calls.set(callId, call);
     if (type === 'TOOL_CALL_START') this.#unended.add(callId);
-    if (type !== 'TOOL_CALL_END') return earlier ? [] : [announceCall(call)];
+    if (type !== 'TOOL_CALL_END')
+      return earlier ? this.#arriving.add(call, delta) : [this.#arriving.begin(call)];
     this.#unended.delete(callId);
     return [finishCall(call)];
   }
 
   #addResult(id: string, { toolCallId, content = null, error }: JsonObject): Content[] {
     const callId = asString(toolCallId);
+    const [result, files] = partFiles(callId, content);
     return [
       ...this.#markServerRun(callId),
       {
         type: 'tool-result',
         callId,
-        result: error || content,
+        result: error || result,
         ...(id && { id }),
         ...(error ? { isError: true } : {}),
       },
+      ...files,
     ];
   }
 

@@ -11,6 +11,7 @@ import {
   NO_RESULT,
   type LinkedFile,
 } from './encoding.js';
+import { isToolFile } from './tool-files.js';
 import { asObject, asString, stringify } from './wire.js';
 
 export const NAME = 'ai-sdk';
@@ -60,7 +61,8 @@ export async function encode(request: ChatRequest): Promise<JsonObject> {
       continue;
     }
     const parts: JsonObject[] = [];
-    for (const part of contents) {
+    // The route makes a result for its model from the output alone.
+    for (const part of contents.filter((part) => !isToolFile(part))) {
       parts.push(
         ...(part.type === 'data'
           ? [{ ...file(await inlineFile(part)), filename: part.name, ...echoOf(part, NAME) }]

@@ -3,12 +3,14 @@ import type { JsonObject } from '../model/json.js';
 import type { ChatResponseUpdate, FinishReason } from '../model/message.js';
 import { defined } from '../model/defined.js';
 import { encode, NAME, STEERING, STEP, THINKING } from './ai-sdk-request.js';
+import { Subagents } from './ai-sdk-subagents.js';
 import { markThinking } from './bound-thinking.js';
-import { citation, modelFile, prose, usageOf } from './decoding.js';
+import { annotation, ArrivingCalls, citation, modelFile, prose, usageOf } from './decoding.js';
 import { echoOf } from './encoding.js';
 import { reportedError } from './failures.js';
 import type { Protocol } from './protocol.js';
 import { below } from './runs.js';
+import { filesOf } from './tool-files.js';
 import { asObject, asObjects, asString } from './wire.js';
 
 const FINISH_REASONS: FinishReason[] = ['length', 'tool-calls', 'content-filter', 'interrupted'];
@@ -113,6 +115,8 @@ async function* decode(events: AsyncIterable<JsonObject>): AsyncGenerator<ChatRe
       // Metadata that came before there was a message goes with the first parts.
       const label = defined({ messageId, metadata: hasParts ? undefined : metadata });
       hasParts = true;
+      const retract = reply.subagents.rewritten.splice(0);
+      if (retract.length > 0) yield { contents: [], retract };
       yield { contents: [...stepMarker.splice(0), ...contents], ...label };
     }
   }
@@ -127,6 +131,8 @@ export function echo(fields: JsonObject, earlier: JsonObject = {}): { echo?: Jso
 }
 
 export class Reply {
+  readonly subagents = new Subagents();
+  readonly #arriving = new ArrivingCalls();
   readonly #calls = new Map<string, ToolCallContent>();
   /** The stream's ids recur, so each start gets one of its own. */
   readonly #partIds = new Map<string, string>();
@@ -150,7 +156,9 @@ export class Reply {
         const partId = this.#partIds.get(key) ?? key;
         return [
           ...prose(kind, partId, event.delta, echo({ providerMetadata }).echo),
-          ...asObjects(event.citations).flatMap(({ source }) => citation(asObject(source))),
+          ...asObjects(event.citations).flatMap(({ source, ...place }) =>
+            annotation({ ...asObject(source), ...place }, partId),
+          ),
         ];
       }
       case 'steering':
@@ -197,7 +205,10 @@ export class Reply {
       result,
       isError: true,
     });
+    const delegated = () => this.subagents.read({ callId, name: earlier?.name ?? '' }, event);
     switch (type) {
+      case 'tool-input-delta':
+        return earlier ? this.#arriving.add(earlier, event.inputTextDelta) : [];
       case 'tool-input-start':
       case 'tool-input-available':
       case 'tool-input-error': {
@@ -216,20 +227,27 @@ export class Reply {
             echoOf(earlier, NAME),
           ),
         });
+        if (call.incomplete) this.#arriving.begin({ callId, name, json: '' });
         return hasFailed ? [call, failure(asString(event.errorText))] : [call];
       }
-      case 'tool-output-available':
+      case 'tool-output-available': {
+        const { content = event.output, value = content } = asObject(event.output);
         return [
           ...taken(),
           {
             type: 'tool-result',
             callId,
             result: event.output ?? null,
+            ...(event.preliminary === true && { preliminary: true }),
             ...echo({ resultProviderMetadata: providerMetadata }),
           },
+          // The output stays whole, since the route makes the model's result from it.
+          ...(event.preliminary ? [] : filesOf(callId, value)),
+          ...delegated(),
         ];
+      }
       case 'tool-output-error':
-        return [...taken(), failure(asString(event.errorText))];
+        return [...taken(), failure(asString(event.errorText)), ...delegated()];
       case 'tool-output-denied':
         return [...taken(), failure('The call was rejected.')];
       case 'tool-approval-request':

@@ -11,10 +11,19 @@ import {
   THINKING,
 } from './anthropic-request.js';
 import { markThinking } from './bound-thinking.js';
-import { announceCall, citation, finishCall, prose, updatesOf, usageOf } from './decoding.js';
+import {
+  announceCall,
+  ArrivingCalls,
+  citation,
+  finishCall,
+  prose,
+  updatesOf,
+  usageOf,
+} from './decoding.js';
 import { MAX_RESUMES } from './limits.js';
 import type { Exchange, Protocol } from './protocol.js';
 import { withRemedies } from './remedies.js';
+import { withToolFiles } from './tool-files.js';
 import { asNumber, asObject, asObjects, asString, parseJson } from './wire.js';
 
 const FINISH_REASONS = new Map<unknown, FinishReason>([
@@ -31,12 +40,12 @@ export const anthropic: Protocol = {
     'anthropic-version': '2023-06-01',
     'anthropic-dangerous-direct-browser-access': 'true',
   },
-  encode,
+  encode: (request) => encode(withToolFiles(request)),
   decode: withRemedies(
     (events, exchange) =>
       markThinking(
         decode(events, exchange),
-        exchange.request,
+        withToolFiles(exchange.request),
         THINKING,
         hasThinking(exchange.body),
       ),
@@ -60,6 +69,9 @@ interface Block {
   /** The block as the service would have sent it whole. */
   value: JsonObject;
   json: string;
+  /** Where its text begins in its part, and the sources that support all of that text. */
+  readonly start: number;
+  readonly sources: JsonObject[];
 }
 
 async function* decode(
@@ -93,6 +105,7 @@ async function* decode(
 
 async function* decodeMessage(events: AsyncIterable<JsonObject>, blocks: Block[]) {
   const open = new Map<unknown, Block>();
+  const arriving = new ArrivingCalls();
   const counts = new Map<string, number>();
   let reason;
   let withoutInput: Content | undefined;
@@ -110,14 +123,15 @@ async function* decodeMessage(events: AsyncIterable<JsonObject>, blocks: Block[]
       // Citations cut one passage into many blocks.
       const id =
         value.type === 'text' && last?.value.type === 'text' ? last.id : `${blocks.length}`;
-      const started = { id, value, json: '' };
+      const start = last?.id === id ? endOf(last) : 0;
+      const started = { id, value, json: '', start, sources: asObjects(value.citations) };
       blocks.push(started);
       open.set(event.index, started);
       withoutInput = undefined;
       yield* updatesOf(
         isCall(value)
-          ? [announceCall(draftOf(started))]
-          : [...decodeProse(id, value), ...asObjects(value.citations).flatMap(citation)],
+          ? [arriving.begin({ ...draftOf(started), json: '' })]
+          : decodeProse(id, value),
       );
     } else if (event.type === 'content_block_delta' && block) {
       block.json += asString(delta.partial_json);
@@ -125,7 +139,12 @@ async function* decodeMessage(events: AsyncIterable<JsonObject>, blocks: Block[]
         const added = asString(delta[field]);
         if (added) block.value = { ...block.value, [field]: asString(block.value[field]) + added };
       }
-      yield* updatesOf([...decodeProse(block.id, delta), ...citation(asObject(delta.citation))]);
+      if (delta.citation) block.sources.push(asObject(delta.citation));
+      yield* updatesOf([
+        ...decodeProse(block.id, delta),
+        ...(delta.citation ? citationsOf(block, false) : []),
+        ...(isCall(block.value) ? arriving.add(draftOf(block), delta.partial_json) : []),
+      ]);
     } else if (event.type === 'content_block_stop' && block) {
       open.delete(event.index);
       if (block.json) block.value = { ...block.value, input: parseJson(block.json) ?? {} };
@@ -149,6 +168,17 @@ export const decodeProse = (id: string, { text, thinking }: JsonObject) => [
   ...prose('text', id, text),
 ];
 
+const endOf = ({ start, value }: Block) => start + asString(value.text).length;
+
+/** A citation comes before its text, so it has a range only once its block is whole. */
+function citationsOf(block: Block, isWhole: boolean): Content[] {
+  const { id: textId, start, sources } = block;
+  const range = isWhole ? { textId, start, end: endOf(block) } : undefined;
+  return sources.flatMap((source, index) =>
+    citation(source, `@${textId}:${start}:${index}`, range),
+  );
+}
+
 function draftOf({ value, json }: Block) {
   const { id, name, input, ...rest } = value;
   return {
@@ -163,7 +193,7 @@ export function finishBlock(block: Block): Content[] {
   const { id, value } = block;
   const { tool_use_id, content = null, ...rest } = value;
   const { type, signature } = value;
-  if (!type || type === 'text') return [];
+  if (!type || type === 'text') return citationsOf(block, true);
   if (type === 'thinking')
     return signature ? prose('reasoning', id, '', { [NAME]: { signature } }) : [];
   if (isCall(value)) return [finishCall(draftOf(block))];

@@ -99,6 +99,9 @@ function settingsOf({ instructions, tools, body, messages }: ChatRequest): strin
 }
 
 function sizeOf(part: Content, rules: ThinkingRules): number {
+  // No model is given these.
+  if (part.subagentId || ('preliminary' in part && part.preliminary)) return 0;
+  if ('resultOf' in part && part.resultOf) return 0;
   switch (part.type) {
     case 'text':
       return weigh(part.text);

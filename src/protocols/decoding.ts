@@ -1,18 +1,44 @@
 // What the decoders share.
 import { fromBase64 } from '../model/base64.js';
-import type { Content, ToolCallContent } from '../model/content.js';
+import type { CitationContent, Content, ToolCallContent } from '../model/content.js';
 import { ThreadkeepError } from '../model/errors.js';
+import { hashOf } from '../model/hash.js';
 import type { JsonObject } from '../model/json.js';
 import type { ChatResponseUpdate, Usage } from '../model/message.js';
+import { ArgumentReader } from './argument-reader.js';
 import { asNumber, asString, isObject, parseJson } from './wire.js';
 
 /** A call whose arguments are arriving as text. */
-export interface DraftCall extends Pick<ToolCallContent, 'callId' | 'name' | 'echo' | 'serverRun'> {
+export interface DraftCall extends Pick<
+  ToolCallContent,
+  'callId' | 'name' | 'echo' | 'serverRun' | 'subagentId'
+> {
   json: string;
 }
 
-export function announceCall({ json, ...call }: DraftCall): ToolCallContent {
-  return { type: 'tool-call', ...call, arguments: {}, incomplete: true };
+/** The call with as much of its arguments as has arrived. */
+export function announceCall(draft: DraftCall): ToolCallContent {
+  return new ArrivingCalls().begin(draft);
+}
+
+/** Turns the pieces of calls' arguments into parts that each hold only what is new. */
+export class ArrivingCalls {
+  readonly #readers = new Map<string, ArgumentReader>();
+
+  /** Announces a call, and starts its arguments again from those that it has. */
+  begin({ json, ...call }: DraftCall): ToolCallContent {
+    const reader = new ArgumentReader();
+    this.#readers.set(call.callId, reader);
+    return { type: 'tool-call', ...call, arguments: reader.read(json) ?? {}, incomplete: true };
+  }
+
+  add({ callId, name }: Pick<DraftCall, 'callId' | 'name'>, piece: unknown): Content[] {
+    const added = this.#readers.get(callId)?.read(asString(piece));
+    if (!added) return [];
+    return [
+      { type: 'tool-call', callId, name, arguments: added, incomplete: true, continues: true },
+    ];
+  }
 }
 
 /** The call in its final form. It stays incomplete unless it has a name and its arguments parse. */
@@ -36,13 +62,32 @@ export function prose(
   return text || echo ? [{ type, id, text, ...(echo && { echo }) }] : [];
 }
 
-/** A source. One that is cited again replaces itself. */
-export function citation(source: JsonObject): Content[] {
+/** What is read into a citation's own fields, or means nothing to anyone but the provider. */
+const NOT_METADATA =
+  /^(type|id|sourceId|sourceType|url|title|document_title|cited_?text|content|(start|end)?_?index|encrypted.*)$/i;
+
+/**
+ * A source. One that is cited again at the same `place` replaces itself.
+ *
+ * @param place Tells this citation from others of the same source.
+ */
+export function citation(
+  source: JsonObject,
+  place = '',
+  range?: CitationContent['range'],
+): Content[] {
   const url = asString(source.url);
   const title = asString(source.title ?? source.document_title ?? source.filename);
-  const snippet = asString(source.cited_text ?? source.content);
+  const snippet = asString(
+    source.cited_text ?? source.citedText ?? source.content ?? source.snippet,
+  );
   if (!url && !title && !snippet) return [];
-  const id = url || title;
+  const name = url || title;
+  // An id is never masked, so it must not hold the source's own words.
+  const id = (name || place) && `source:${hashOf(name)}${place}`;
+  const rest = Object.entries(source).filter(
+    ([key, value]) => (value ?? '') !== '' && value !== snippet && !NOT_METADATA.test(key),
+  );
   return [
     {
       type: 'citation',
@@ -50,8 +95,31 @@ export function citation(source: JsonObject): Content[] {
       ...(url && { url }),
       ...(title && { title }),
       ...(snippet && { snippet }),
+      ...(range && { range }),
+      ...(rest.length > 0 && { metadata: Object.fromEntries(rest) }),
     },
   ];
+}
+
+/**
+ * A source that may say which words of a text it supports.
+ *
+ * @param counted The text that its positions count the code points of, as OpenAI's do. Without it
+ *   they are UTF-16 units.
+ * @param base Where that text begins in its part.
+ */
+export function annotation(note: JsonObject, textId: string, counted = '', base = 0): Content[] {
+  const end = asNumber(note.end_index ?? note.endIndex ?? note.index);
+  // Some gateways give zeros where they know no position.
+  if (!end) return citation(note);
+  const start = asNumber(note.start_index ?? note.startIndex) ?? end;
+  const inUnits = (offset: number) => {
+    for (const { index } of counted.matchAll(/[\u{10000}-\u{10ffff}]/gu))
+      if (index < offset) offset++;
+    return base + offset;
+  };
+  const range = { textId, start: inUnits(start), end: inUnits(end) };
+  return citation(note, `@${textId}:${base}:${start}-${end}`, range);
 }
 
 /** A file from the model. One that is not inline becomes a link, since nothing is fetched unasked. */

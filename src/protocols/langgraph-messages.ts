@@ -2,7 +2,8 @@
 import type { ApprovalRequestContent, ApprovalResponseContent, Content } from '../model/content.js';
 import { defined } from '../model/defined.js';
 import type { JsonObject, JsonValue } from '../model/json.js';
-import { prose } from './decoding.js';
+import { annotation, prose } from './decoding.js';
+import { partFiles } from './tool-files.js';
 import { asObject, asObjects, asString, isObject } from './wire.js';
 
 export const messagesIn = (values: JsonValue | undefined) => asObjects(asObject(values).messages);
@@ -13,13 +14,15 @@ export function partsOf(message: JsonObject): Content[] {
   const { content = message.content_blocks ?? null, tool_call_id: callId } = message;
   if (callId) {
     const isError = message.status === 'error';
+    const [result, files] = partFiles(asString(callId), content);
     return [
       {
         type: 'tool-result',
         callId: asString(callId),
-        result: content,
+        result,
         ...(isError && { isError }),
       },
+      ...files,
     ];
   }
   return [
@@ -36,6 +39,19 @@ export function partsOf(message: JsonObject): Content[] {
         : [],
     ),
   ];
+}
+
+/** The sources of a whole message. A chunk does not say where in the message its text is. */
+export function sourcesOf(message: JsonObject): Content[] {
+  let end = 0;
+  return asObjects(message.content ?? message.content_blocks).flatMap((block) => {
+    const [text, start] = [asString(block.text), end];
+    end += text.length;
+    const whole = { start_index: 0, end_index: block.citations ? [...text].length : undefined };
+    return asObjects(block.annotations ?? block.citations).flatMap((note) =>
+      annotation(block.citations ? { ...note, ...whole } : note, asString(message.id), text, start),
+    );
+  });
 }
 
 /** The results that end a thread, and the calls beside theirs that have none. */

@@ -1,8 +1,10 @@
 import { textOf, type Content } from '../model/content.js';
 import type { JsonObject } from '../model/json.js';
 import type { ChatResponseUpdate } from '../model/message.js';
-import { messagesIn, partsOf, toApproval } from './langgraph-messages.js';
+import { ArrivingCalls, type DraftCall } from './decoding.js';
+import { messagesIn, partsOf, sourcesOf, toApproval } from './langgraph-messages.js';
 import { route } from './langgraph-request.js';
+import { madeBy, Subgraphs } from './langgraph-subgraphs.js';
 import { runs } from './langgraph-threads.js';
 import type { Exchange, Protocol } from './protocol.js';
 import { asObject, asObjects, asString } from './wire.js';
@@ -13,6 +15,7 @@ export const langGraph: Protocol = {
   encode: ({ model = 'agent' }) => ({
     assistant_id: model,
     stream_mode: ['messages-tuple', 'values'],
+    stream_subgraphs: true,
     // A run that waited for another would start from a state that its input was not made for.
     multitask_strategy: 'reject',
   }),
@@ -28,6 +31,41 @@ const isModels = ({ type }: JsonObject) => /^ai/i.test(asString(type));
 
 const textIn = (message: JsonObject) => textOf([{ contents: partsOf(message) }]);
 
+/** A subgraph that a tool runs is a sub-agent from the start. */
+const isInTool = (path: string) => /(^|\|)tools:/.test(path);
+
+/** The calls that have been streamed, until some state has them whole. */
+class StreamedCalls {
+  readonly #arriving = new ArrivingCalls();
+  /** By message and index, since only the first chunk of a call has its id. */
+  readonly #drafts = new Map<string, DraftCall>();
+
+  read(chunk: JsonObject): Content[] {
+    return asObjects(chunk.tool_call_chunks).flatMap(({ id, name, args, index }) => {
+      const key = JSON.stringify([chunk.id, index ?? id]);
+      const earlier = this.#drafts.get(key);
+      if (earlier && (!id || id === earlier.callId)) return this.#arriving.add(earlier, args);
+      if (!id) return [];
+      const draft = { callId: asString(id), name: asString(name), json: asString(args) };
+      this.#drafts.set(key, draft);
+      return this.#arriving.begin(draft);
+    });
+  }
+
+  settle({ tool_calls }: JsonObject): void {
+    for (const [key, { callId }] of this.#drafts)
+      if (asObjects(tool_calls).some(({ id }) => id === callId)) this.#drafts.delete(key);
+  }
+
+  /** The ids of those that the graph did not keep, such as a call that stood for an answer's form. */
+  abandoned(messages: readonly JsonObject[]): string[] {
+    for (const message of messages) this.settle(message);
+    const ids = [...this.#drafts.values()].map(({ callId }) => callId);
+    this.#drafts.clear();
+    return ids;
+  }
+}
+
 /**
  * Tokens are shown as they come, from any model that the graph calls. The state that follows each
  * step is the truth: it adds calls, results and what was not streamed, and takes back what it lacks.
@@ -42,9 +80,15 @@ async function* decode(
   let known: unknown[] | undefined;
   let messages: JsonObject[] = [];
   let isWhole = false;
+  const subgraphs = new Subgraphs();
+  const calls = new StreamedCalls();
+  /** The messages that subgraphs have shown as their own. */
+  const delegated = new Set<string>();
+  /** What subgraphs that are nodes have said. It is the answer if the graph's state takes it. */
+  const offered = new Map<string, ChatResponseUpdate>();
   for await (const { type, data } of events) {
     const { messages: given, __interrupt__: interrupts, ...state } = asObject(data);
-    const [chunk = {}] = asObjects(data);
+    const [chunk = {}, origin = {}] = asObjects(data);
     if (type === 'end') {
       isWhole &&= (state.status ?? 'success') === 'success';
       break;
@@ -52,8 +96,35 @@ async function* decode(
     // Only a `messages` event is a list. Its name may go on with a subgraph's path.
     if (isModels(chunk)) {
       const messageId = asString(chunk.id);
-      said.set(messageId, (said.get(messageId) ?? '') + textIn(chunk));
-      yield { messageId, contents: partsOf({ ...chunk, tool_calls: [] }) };
+      const path = asString(origin.langgraph_checkpoint_ns).split('|').slice(0, -1).join('|');
+      const contents = [...partsOf({ ...chunk, tool_calls: [] }), ...calls.read(chunk)];
+      if (isInTool(path)) {
+        yield* subgraphs.begin(path, messages);
+        delegated.add(messageId);
+        yield { messageId, contents: madeBy(path, contents) };
+      } else {
+        said.set(messageId, (said.get(messageId) ?? '') + textIn(chunk));
+        yield { messageId, contents };
+      }
+    }
+    const path = /^values\|(.+)/.exec(asString(type))?.[1];
+    if (path) {
+      const inner = messagesIn(data);
+      const outer = new Set(messages.map(({ id }) => id));
+      const task = inner.findLast(({ type }) => type === 'human');
+      yield* subgraphs.begin(path, messages, task && textIn(task));
+      for (const message of inner) {
+        const messageId = asString(message.id);
+        if (outer.has(message.id) || !(message.tool_call_id || isModels(message))) continue;
+        if (offered.has(messageId)) continue;
+        const parts = partsOf(message).filter(
+          (part) => !('text' in part && delegated.has(messageId)),
+        );
+        const update = { messageId, contents: madeBy(path, parts) };
+        calls.settle(message);
+        offered.set(messageId, isInTool(path) ? { contents: [] } : update);
+        if (isInTool(path)) yield update;
+      }
     }
     if (type !== 'values') continue;
     isWhole = true;
@@ -70,7 +141,13 @@ async function* decode(
           !messages.some((message) => message.id === id && textIn(message) === said.get(id)) &&
           said.delete(id),
       );
-      yield { contents: [], state, retract };
+      yield { contents: [], state, retract: [...retract, ...calls.abandoned(messages)] };
+      for (const [id, update] of offered) {
+        if (update.contents.length > 0 && !messages.some((message) => message.id === id))
+          yield update;
+        offered.set(id, { contents: [] });
+      }
+      if (!interrupts) yield* subgraphs.end(messages);
       for (const message of messages) {
         const messageId = asString(message.id);
         const role = message.tool_call_id ? 'tool' : 'assistant';
@@ -80,7 +157,7 @@ async function* decode(
           return { ...part, serverRun: !request.tools.some(({ name }) => name === part.name) };
         });
         said.set(messageId, textIn(message));
-        yield { messageId, role, contents };
+        yield { messageId, role, contents: [...contents, ...sourcesOf(message)] };
       }
     }
     for (const interrupt of asObjects(interrupts))

@@ -35,7 +35,7 @@ export function createSourceReader(): (event: JsonObject) => Content[] {
     const json = JSON.stringify(sources);
     if (json === earlier) return [];
     earlier = json;
-    return sources.flatMap(citation);
+    return sources.flatMap((source) => citation(source));
   };
 }
 

@@ -4,8 +4,9 @@ import { createId } from '../model/ids.js';
 import type { JsonObject } from '../model/json.js';
 import type { ChatMessage, ChatResponseUpdate } from '../model/message.js';
 import {
+  annotation,
   announceCall,
-  citation,
+  ArrivingCalls,
   finishCall,
   modelFile,
   prose,
@@ -31,6 +32,7 @@ import { REMEDIES, suitModel, THOUGHT, type Answer } from './openai-chat-dialect
 import { cutOf } from './openai-chat-finish.js';
 import type { Protocol } from './protocol.js';
 import { withRemedies } from './remedies.js';
+import { withToolFiles } from './tool-files.js';
 import { asNumber, asObject, asObjects, asString, parseJson, stringify } from './wire.js';
 
 export const NAME = 'openai-chat';
@@ -42,9 +44,12 @@ export const openaiChat: Protocol = {
   toEvents: (reply) => (asObjects(reply.choices).length > 0 ? [reply] : []),
 };
 
-async function encode({ model, instructions, tools, body, messages: history }: ChatRequest) {
+async function encode(request: ChatRequest) {
+  const { model, instructions, tools, body, messages: history } = withToolFiles(request);
   const messages: JsonObject[] = instructions ? [{ role: 'system', content: instructions }] : [];
-  const lastQuestion = history.findLastIndex(({ role }) => role === 'user');
+  const lastQuestion = history.findLastIndex(
+    (message) => message.role === 'user' && request.messages.includes(message),
+  );
   const modelName = asString(body?.model ?? model);
   for (const [index, message] of history.entries()) {
     const { role } = message;
@@ -133,6 +138,7 @@ async function* decode(events: AsyncIterable<JsonObject>): AsyncGenerator<ChatRe
   const details: JsonObject[] = [];
   const readContent = createContentReader();
   const readSources = createSourceReader();
+  let said = '';
   let resend = false;
   let hasAnswered = false;
   let hasEnded = false;
@@ -146,6 +152,8 @@ async function* decode(events: AsyncIterable<JsonObject>): AsyncGenerator<ChatRe
     const detailed = asObjects(delta.reasoning_details).map((detail) =>
       joinDetail(details, detail),
     );
+    const read = readContent(delta);
+    said += textOf([{ contents: read }]);
     const contents = [
       ...readSources(event),
       ...prose(
@@ -153,12 +161,14 @@ async function* decode(events: AsyncIterable<JsonObject>): AsyncGenerator<ChatRe
         'reasoning',
         detailed.join('') || delta.reasoning_content || delta.reasoning,
       ),
-      ...readContent(delta),
+      ...read,
       ...prose('text', 'text', delta.refusal),
       ...asObjects(delta.images).flatMap((image) =>
         modelFile(asString(asObject(image.image_url).url)),
       ),
-      ...asObjects(delta.annotations).flatMap((note) => citation(asObject(note.url_citation))),
+      ...asObjects(delta.annotations).flatMap((note) =>
+        annotation(asObject(note.url_citation), 'text', said),
+      ),
       ...asObjects(delta.tool_calls).flatMap((piece) => calls.add(piece, !choice.delta)),
     ];
     hasAnswered ||= contents.some(({ type }) => type !== 'reasoning');
@@ -206,6 +216,7 @@ function joinArguments(earlier: string, added: string): string {
 /** Joins the pieces of calls. Servers differ over whether `index` or `id` tells them apart. */
 class CallJoiner {
   hasChanged = false;
+  readonly #arriving = new ArrivingCalls();
   readonly #byId = new Map<string, DraftCall>();
   readonly #idByIndex = new Map<number | undefined, string>();
 
@@ -220,17 +231,20 @@ class CallJoiner {
     const isNew = isWhole || (name && json && parseJson(known?.json ?? '') !== undefined);
     const callId = givenId || (!isNew && known?.callId) || `call_${createId()}`;
     const earlier = this.#byId.get(callId);
+    const added = stringify(json ?? '');
     const call = {
       ...earlier,
       callId,
       name: earlier?.name || asString(name),
-      json: joinArguments(earlier?.json ?? '', stringify(json ?? '')),
+      json: joinArguments(earlier?.json ?? '', added),
       ...(piece.extra_content ? { echo: { [NAME]: { extra_content: piece.extra_content } } } : {}),
     };
     this.#byId.set(callId, call);
     this.#idByIndex.set(index, callId).set(undefined, callId);
     this.hasChanged = true;
-    return earlier?.name === call.name ? [] : [announceCall(call)];
+    const goesOn =
+      earlier?.name === call.name && call.json.length === earlier.json.length + added.length;
+    return goesOn ? this.#arriving.add(call, added) : [this.#arriving.begin(call)];
   }
 
   /** In a reply that was cut off, no arguments yet does not mean no arguments. */

@@ -2,13 +2,15 @@ import type { Content } from '../model/content.js';
 import type { JsonObject } from '../model/json.js';
 import type { ChatResponseUpdate } from '../model/message.js';
 import {
+  annotation,
   announceCall,
-  citation,
+  ArrivingCalls,
   finishCall,
   modelFile,
   prose,
   updatesOf,
   usageOf,
+  type DraftCall,
 } from './decoding.js';
 import { nonEmpty } from './encoding.js';
 import { reportedError } from './failures.js';
@@ -16,6 +18,7 @@ import { encode, NAME, REMEDIES } from './openai-responses-request.js';
 import type { Protocol, Runs } from './protocol.js';
 import { withRemedies } from './remedies.js';
 import { below } from './runs.js';
+import { filesOf, withToolFiles } from './tool-files.js';
 import { asNumber, asObject, asObjects, asString, parseJson, stringify } from './wire.js';
 
 /** Only a response that was made in the background can be rejoined or cancelled. */
@@ -41,7 +44,7 @@ const runs: Runs = {
 
 /** OpenAI's Responses API. */
 export const openaiResponses: Protocol = {
-  encode,
+  encode: (request) => encode(withToolFiles(request)),
   decode: withRemedies(decode, REMEDIES),
   toEvents: (response) => (response.output ? [{ type: 'response.completed', response }] : []),
   runs,
@@ -52,6 +55,10 @@ async function* decode(events: AsyncIterable<JsonObject>): AsyncGenerator<ChatRe
   const streamed = new Set<string>();
   const finished = new Set<string>();
   const unfinishedCalls = new Set<string>();
+  const arriving = new ArrivingCalls();
+  const drafts = new Map<string, DraftCall>();
+  /** The texts so far of each message, which its annotations count in. */
+  const said = new Map<string, Map<unknown, string>>();
   let hasCalls = false;
 
   function finish(item: JsonObject, id: string) {
@@ -69,9 +76,17 @@ async function* decode(events: AsyncIterable<JsonObject>): AsyncGenerator<ChatRe
     const response = asObject(event.response);
     switch (asString(event.type).replace('response.', '')) {
       case 'output_text.delta':
-      case 'refusal.delta':
+      case 'refusal.delta': {
         streamed.add(id);
+        const texts = said.get(id) ?? new Map<unknown, string>();
+        const earlier = texts.get(event.content_index) ?? '';
+        said.set(id, texts.set(event.content_index, earlier + asString(event.delta)));
         yield* updatesOf(prose('text', id, event.delta));
+        break;
+      }
+      case 'function_call_arguments.delta':
+      case 'mcp_call_arguments.delta':
+        if (drafts.has(id)) yield* updatesOf(arriving.add(drafts.get(id)!, event.delta));
         break;
       case 'reasoning_summary_text.delta':
       case 'reasoning_text.delta':
@@ -80,12 +95,17 @@ async function* decode(events: AsyncIterable<JsonObject>): AsyncGenerator<ChatRe
           prose('reasoning', sectionId(id, asNumber(event.summary_index)), event.delta),
         );
         break;
-      case 'output_text.annotation.added':
-        yield* updatesOf(citation(asObject(event.annotation)));
+      case 'output_text.annotation.added': {
+        const texts = [...(said.get(id)?.values() ?? [])];
+        const index = asNumber(event.content_index) ?? 0;
+        yield* updatesOf(annotate([asObject(event.annotation)], id, texts, index));
         break;
+      }
       case 'output_item.added':
         if (item.type === 'function_call') unfinishedCalls.add(id);
-        if (isCall(item)) yield { contents: [announceCall(draftOf(item))] };
+        if (!isCall(item)) break;
+        drafts.set(id, draftOf(item));
+        yield { contents: [arriving.begin(draftOf(item))] };
         break;
       case 'output_item.done':
         yield* finish(item, id);
@@ -126,6 +146,12 @@ async function* decode(events: AsyncIterable<JsonObject>): AsyncGenerator<ChatRe
   }
 }
 
+/** The texts of a message are one part, but an annotation counts within its own. */
+function annotate(notes: JsonObject[], id: string, texts: string[], index: number): Content[] {
+  const base = texts.slice(0, index).join('').length;
+  return notes.flatMap((note) => annotation(note, id, texts[index], base));
+}
+
 const sectionId = (id: string, section = 0) => (section ? `${id}.${section}` : id);
 
 const isCall = ({ type }: JsonObject) => asString(type).endsWith('_call');
@@ -149,6 +175,7 @@ function decodeItem(item: JsonObject, id: string, wasStreamed: boolean): Content
   const unseen = (parts: JsonObject[]) =>
     wasStreamed ? [] : parts.map((part) => part.text ?? part.refusal);
   if (type === 'message') {
+    const texts = content.map((part) => asString(part.text ?? part.refusal));
     return [
       ...prose(
         'text',
@@ -156,7 +183,9 @@ function decodeItem(item: JsonObject, id: string, wasStreamed: boolean): Content
         unseen(content).map(asString).join(''),
         phase ? { [NAME]: { phase } } : undefined,
       ),
-      ...content.flatMap(({ annotations }) => asObjects(annotations).flatMap(citation)),
+      ...content.flatMap(({ annotations }, index) =>
+        annotate(asObjects(annotations), id, texts, index),
+      ),
     ];
   }
   if (type === 'reasoning') {
@@ -200,6 +229,7 @@ function decodeItem(item: JsonObject, id: string, wasStreamed: boolean): Content
       result: item.error ?? item.output ?? item.outputs ?? item.results ?? item.status ?? null,
       ...(isError && { isError }),
     },
+    ...filesOf(draft.callId, item.outputs),
     ...(image
       ? modelFile(`data:image/${asString(item.output_format) || 'png'};base64,${image}`)
       : []),

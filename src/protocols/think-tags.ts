@@ -29,7 +29,7 @@ export async function* liftThinking(
   }
 
   function split(part: Content): Content[] {
-    if (place === 'answer') return [part];
+    if (place === 'answer' || part.subagentId || part.type === 'step') return [part];
     if (part.type !== 'text') return [...release(), part];
     const text = (held?.text ?? '') + part.text;
     const trimmed = text.trimStart();
@@ -67,6 +67,7 @@ export async function* liftThinking(
   /** Takes back what was shown as the answer, once a closing tag shows it to have been thought. */
   function* reconsider(shown: readonly Content[]): Generator<ChatResponseUpdate> {
     for (const part of shown) {
+      if (part.subagentId) continue;
       hasReasoning ||= part.type === 'reasoning';
       // A thought is the reply's first text, which can be taken back only if it has an id.
       if (hasReasoning || part.type !== 'text' || !part.id) continue;

@@ -43,6 +43,7 @@ function part<const T extends string, const E extends v.ObjectEntries>(type: T, 
     type: v.literal(type),
     id: text,
     echo: v.optional(JsonObjectSchema),
+    subagentId: text,
     ...entries,
   });
 }
@@ -54,13 +55,32 @@ function contentSchema<const E extends v.ObjectEntries>(file: E) {
   return v.variant('type', [
     part('text', { text: v.string() }),
     part('reasoning', { text: v.string() }),
-    part('data', { name: text, ...file }) as v.ObjectSchema<
-      { type: v.LiteralSchema<'data', undefined>; name: typeof text } & E,
+    part('data', { name: text, resultOf: text, ...file }) as v.ObjectSchema<
+      { type: v.LiteralSchema<'data', undefined>; name: typeof text; resultOf: typeof text } & E,
       undefined
     >,
-    part('uri', { url: v.string(), mediaType: text, name: text }),
-    part('tool-call', { ...call, callId: v.string(), incomplete: flag, serverRun: flag }),
-    part('tool-result', { callId: v.string(), result: JsonSchema, isError: flag }),
+    part('uri', { url: v.string(), mediaType: text, name: text, resultOf: text }),
+    part('tool-call', {
+      ...call,
+      callId: v.string(),
+      incomplete: flag,
+      continues: flag,
+      serverRun: flag,
+    }),
+    part('tool-result', {
+      callId: v.string(),
+      result: JsonSchema,
+      isError: flag,
+      preliminary: flag,
+    }),
+    part('step', {
+      id: v.string(),
+      name: v.string(),
+      status: v.picklist(['running', 'done', 'error']),
+      error: text,
+      subagent: flag,
+      parentCallId: text,
+    }),
     part('approval-request', {
       ...call,
       approvalId: v.string(),
@@ -77,7 +97,13 @@ function contentSchema<const E extends v.ObjectEntries>(file: E) {
       reason: text,
       value: v.optional(JsonSchema),
     }),
-    part('citation', { url: text, title: text, snippet: text }),
+    part('citation', {
+      url: text,
+      title: text,
+      snippet: text,
+      range: v.optional(v.object({ textId: v.string(), start: v.number(), end: v.number() })),
+      metadata: v.optional(JsonObjectSchema),
+    }),
     part('custom', { name: v.string(), data: JsonSchema }),
   ]);
 }
@@ -119,6 +145,7 @@ const outcome = {
       files: v.optional(v.array(v.object({ turnId: IdSchema, name: text }))),
     }),
   ),
+  workEndedAt: v.optional(TimeSchema),
   conversationId: text,
   finishReason: v.optional(
     v.picklist([

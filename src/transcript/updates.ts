@@ -8,7 +8,7 @@ export function toUpdate({ id, ...message }: ChatMessage): ChatResponseUpdate {
 
 /** The fewest updates that rebuild a turn: one for each message, the outcome on the last. */
 export function toUpdates(turn: Turn): ChatResponseUpdate[] {
-  const { id, parentId, at, input, output, omitted, ...outcome } = turn;
+  const { id, parentId, at, input, output, omitted, workEndedAt, ...outcome } = turn;
   const reply = output.map(toUpdate);
   const last = reply.pop() ?? { role: 'assistant', contents: [] };
   return [...input.map(toUpdate), ...reply, { ...last, ...outcome }];

@@ -5,12 +5,13 @@ import { CHAT_STRINGS } from '../localize/english/chat.js';
 import type { TurnContext } from './options.js';
 
 /** These show elsewhere: with their call, or as the turn's sources. */
-const SHOWN_ELSEWHERE = ['tool-result', 'approval-response', 'citation'];
+const SHOWN_ELSEWHERE = ['tool-result', 'approval-response', 'citation', 'step'];
 
 /** The parts to draw in place. Text that only a citation divided is one text again. */
 function piecesOf({ role, contents }: ChatMessage): Content[] {
   const pieces: Content[] = [];
   for (const part of role === 'system' ? [] : contents) {
+    if (part.subagentId && 'text' in part) continue;
     const last = pieces.at(-1);
     if (part.type === 'text' && last?.type === 'text') {
       pieces[pieces.length - 1] = { type: 'text', text: last.text + part.text };

@@ -75,7 +75,8 @@ export function toToolView(call: ToolCallContent, context: TurnContext): ToolVie
     const isStopped =
       outcome?.result === NO_RESULT.cancelled ||
       (outcome?.result === NO_RESULT.interrupted && next?.turn.finishReason === 'stopped');
-    if (outcome) return !outcome.isError ? 'done' : isStopped ? 'cancelled' : 'error';
+    if (outcome && !outcome.preliminary)
+      return !outcome.isError ? 'done' : isStopped ? 'cancelled' : 'error';
     if (decision === 'pending') return awaiting(request);
     if (!view.open && work?.waiting.has(call.callId)) return 'waiting';
     const isUnderWay =

@@ -1,16 +1,36 @@
 import type { Content } from '../../model/content.js';
+import type { JsonValue } from '../../model/json.js';
 import type { IRedactionService } from '../../model/policy.js';
 import type { ReplyMask } from '../codec.js';
 import { GrowingText } from './growing-text.js';
 import { cutRun, maskRun, runsOf, type Prose, type Stretch } from './mask-prose.js';
 
+const MIN_GROWTH = 1.1;
+
+function sizeOf(value: JsonValue | undefined): number {
+  if (typeof value === 'string') return 1 + value.length;
+  const items = value && typeof value === 'object' ? (Object.values(value) as JsonValue[]) : [];
+  return items.reduce<number>((size, item) => size + sizeOf(item), 1);
+}
+
 /** Masks texts as `maskBody` does for an `unfinished` body, but works only on what has changed. */
 export function createReplyMask(redactor: IRedactionService): ReplyMask {
   /** By message, and then by their order in it. */
   const runs: GrowingRun[][] = [];
+  const calls = new Map<string, Content & { arguments: JsonValue }>();
+
+  /** A call is masked and stored whole, so for a linear cost it must first have grown by a share. */
+  function paced(part: Content): Content {
+    if (part.type !== 'tool-call' || !part.incomplete) return part;
+    const stored = calls.get(part.callId);
+    const growth = stored ? sizeOf(part.arguments) / sizeOf(stored.arguments) : Infinity;
+    if (stored && growth > 1 && growth < MIN_GROWTH) return stored;
+    calls.set(part.callId, part);
+    return part;
+  }
 
   async function maskParts(parts: readonly Content[], known: GrowingRun[]) {
-    const masked: (Content | undefined)[] = [...parts];
+    const masked: (Content | undefined)[] = parts.map(paced);
     for (const [index, { positions, texts }] of runsOf(parts).entries()) {
       const settled = await (known[index] ??= new GrowingRun(redactor)).mask(texts);
       for (const [place, position] of positions.entries()) {

@@ -4,8 +4,9 @@ import type { IRedactionService } from '../../model/policy.js';
 import { isTextFile } from '../../model/file-kinds.js';
 import type { Body, EncodeOptions } from '../codec.js';
 import { jsonMasks } from './mask-json.js';
-import { cutRun, isProse, maskRun, redactText, runsOf } from './mask-prose.js';
+import { cutRun, isProse, maskRun, redactText, runsOf, type Prose } from './mask-prose.js';
 import { SAFE_IN_BODY, SAFE_IN_MESSAGE, SAFE_WITHIN, safeIn } from './safe-fields.js';
+import { settledPart } from './settled-json.js';
 
 const TEXT_FILE = /^text\/|(json|xml|yaml)(;|$)|^$/;
 const BASE64 = /^[\w+/=-]+$/;
@@ -62,9 +63,20 @@ export async function maskBody(
     }
     const kept: Content[] = [];
     for (const [position, part] of parts.entries()) {
-      // Arguments that are still arriving may end in half a secret.
-      const isArriving = growing && part.type === 'tool-call' && part.incomplete;
-      let masked = await maskFields(isArriving ? { ...part, arguments: {} } : part, safeIn(part));
+      let masked = await maskFields(settledPart(part, redactor), safeIn(part));
+      if (masked.type === 'citation' && masked.range) {
+        const { textId, start, end } = masked.range;
+        const place = parts.findIndex(({ type, id }) => type === 'text' && id === textId);
+        const text = (parts[place] as Prose | undefined)?.text;
+        // A mask is seldom as long as its secret, so the words that are cited have moved.
+        if (text && text !== maskedTexts.get(place)) {
+          const moved = async (offset: number) => (await maskProse(text.slice(0, offset))).length;
+          masked = {
+            ...masked,
+            range: { textId, start: await moved(start), end: await moved(end) },
+          };
+        }
+      }
       if (isProse(masked)) {
         const text = maskedTexts.get(position) ?? '';
         // Providers refuse empty texts.

@@ -18,18 +18,23 @@ export async function redactText(redactor: IRedactionService, text: string, sign
   throw new ThreadkeepError('invalid', 'The redactor did not return text.');
 }
 
-/** Neighbouring texts of one type, by their positions in `parts`. A citation does not part them. */
+/**
+ * Neighbouring texts of one type, by their positions in `parts`. A citation or a step does not part
+ * them. Sub-agents write side by side, so each has runs of its own.
+ */
 export function runsOf(parts: readonly Content[]): { positions: number[]; texts: string[] }[] {
   const runs: ReturnType<typeof runsOf> = [];
-  let previous: string | undefined;
+  const latest = new Map<string | undefined, { type: string; run: (typeof runs)[number] }>();
   for (const [position, part] of parts.entries()) {
-    if (part.type === 'citation') continue;
-    if (isProse(part)) {
-      if (part.type !== previous) runs.push({ positions: [], texts: [] });
-      runs.at(-1)!.positions.push(position);
-      runs.at(-1)!.texts.push(part.text);
-    }
-    previous = part.type;
+    const { type, subagentId } = part;
+    if (type === 'citation' || type === 'step') continue;
+    const previous = latest.get(subagentId);
+    const run = previous?.type === type ? previous.run : { positions: [], texts: [] };
+    latest.set(subagentId, { type, run });
+    if (!isProse(part)) continue;
+    if (run.texts.length === 0) runs.push(run);
+    run.positions.push(position);
+    run.texts.push(part.text);
   }
   return runs;
 }

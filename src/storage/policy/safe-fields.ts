@@ -2,7 +2,7 @@
 // is masked, so one that is added later is safe from the start.
 import type { Content } from '../../model/content.js';
 
-const OUTCOME = ['conversationId', 'finishReason'];
+const OUTCOME = ['conversationId', 'finishReason', 'workEndedAt'];
 
 /** The three lists are masked message by message. `value` is the kit's own bookkeeping. */
 export const SAFE_IN_BODY = [...OUTCOME, 'input', 'output', 'updates', 'value'];
@@ -30,13 +30,15 @@ const SAFE_IN_PART = new Map<string, readonly string[]>(
   Object.entries({
     text: ['text'],
     reasoning: ['text'],
-    data: ['blob'],
+    data: ['blob', 'resultOf'],
     // The signature in a file's URL looks like a secret, and a mask would break it.
-    uri: ['url', 'mediaType'],
+    uri: ['url', 'mediaType', 'resultOf'],
     'tool-call': ['callId', 'name'],
     'tool-result': ['callId'],
     'approval-request': ['approvalId', 'callId', 'name'],
     'approval-response': ['approvalId'],
+    step: ['status', 'parentCallId'],
+    citation: ['range'],
     custom: ['name'],
   } satisfies Partial<Record<Content['type'], string[]>>),
 );
@@ -46,7 +48,7 @@ export function safeIn(part: Content): readonly string[] {
   // The host wrote its own tool's form. A backend's may be filled in for the visitor.
   const isHosts = part.type === 'approval-request' && part.pageTool;
   return [
-    ...['type', 'id', 'echo'],
+    ...['type', 'id', 'echo', 'subagentId'],
     ...(SAFE_IN_PART.get(part.type) ?? []),
     ...(isHosts ? ['responseSchema', 'labels'] : []),
   ];

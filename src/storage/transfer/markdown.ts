@@ -48,6 +48,8 @@ function block(part: Content): string {
       return part.approved ? 'Approved.' : 'Refused.';
     case 'citation':
       return `Source: ${literal([part.title, part.url].filter(Boolean).join(', '))}`;
+    case 'step':
+      return part.error ? `${literal(part.name)} failed: ${literal(part.error)}` : '';
     case 'custom':
       return '';
   }
