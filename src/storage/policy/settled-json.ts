@@ -5,7 +5,7 @@ import type { IRedactionService } from '../../model/policy.js';
 /** A part without the end of what is still arriving in it, which may be half a secret. */
 export function settledPart(part: Content, redactor: IRedactionService): Content {
   if (part.type === 'tool-call' && part.incomplete)
-    return { ...part, arguments: settled(part.arguments, redactor) ?? {} };
+    return { ...part, arguments: settled(part.arguments, redactor) || {} };
   if (part.type === 'tool-result' && part.preliminary)
     return { ...part, result: settled(part.result, redactor, true) ?? null };
   return part;
