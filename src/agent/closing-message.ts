@@ -24,7 +24,7 @@ export function closingMessage(work: Work, id: string): ChatMessage {
   const results = work.calls.map(
     (call) => work.results.get(call.callId) ?? failure(call, whyNoResult(work, call)),
   );
-  return { role: 'tool', id, contents: [...responses, ...results] };
+  return { role: 'tool', id, contents: [...responses, ...results, ...(work.files ?? [])] };
 }
 
 function whyNoResult(work: Work, call: ToolCallContent): string {

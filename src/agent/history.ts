@@ -116,7 +116,7 @@ export function toRequestMessages(turns: readonly Turn[], known = 0): ChatMessag
  * A turn without what is only there to be watched: steps, progress and the work of sub-agents. A
  * sub-agent's call stays if the page or the visitor has to answer it.
  */
-function withoutAsides(turn: Turn): Turn {
+export function withoutAsides(turn: Turn): Turn {
   const asked = new Set(contentsOf(turn.output, 'approval-request').map(({ callId }) => callId));
   const isKept = (part: Content) => {
     if (part.type === 'step' || (part.type === 'tool-result' && part.preliminary)) return false;

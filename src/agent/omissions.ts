@@ -2,7 +2,7 @@ import { filesIn } from '../model/content.js';
 import { defined } from '../model/defined.js';
 import type { Omissions, Turn } from '../model/turn.js';
 import { latestOmissions } from '../transcript/memory.js';
-import { fitBudget } from './history.js';
+import { fitBudget, withoutAsides } from './history.js';
 
 export interface FittedHistory {
   /** Oldest first, ending with the current one. */
@@ -20,7 +20,7 @@ export async function fitHistory(
   const stored = new Map<string, Turn>();
   async function* remember() {
     for await (const turn of earlier) {
-      stored.set(turn.id, turn);
+      stored.set(turn.id, withoutAsides(turn));
       yield turn;
     }
   }

@@ -4,6 +4,7 @@ import type { Tool } from '../model/client.js';
 import type {
   Answer,
   ApprovalRequestContent,
+  DataContent,
   ToolCallContent,
   ToolResultContent,
 } from '../model/content.js';
@@ -41,6 +42,11 @@ interface Scope {
   readonly state: TurnState;
 }
 
+/** A result, and the Blobs that were in it. */
+type Outcome = ToolResultContent & { readonly files?: readonly DataContent[] };
+
+export const partsOfOutcome = ({ files = [], ...result }: Outcome) => [result, ...files];
+
 /** A turn's lock is still held for a moment after its end has been announced. */
 const PATIENCE_MS = 1000;
 
@@ -75,7 +81,7 @@ export async function runTools(
         callTool(store, tool, call, { context, state }, signal),
         signal,
       );
-      if (result) await note(store, snapshot.epoch, name, result);
+      if (result) await note(store, snapshot.epoch, name, ...partsOfOutcome(result));
       return true;
     };
     // All of them end before the lock is let go, even if one could not be stored.
@@ -125,7 +131,7 @@ export async function callTool(
   call: ToolCallContent,
   { context, state }: Scope,
   signal: AbortSignal,
-): Promise<ToolResultContent> {
+): Promise<Outcome> {
   const { callId, name } = call;
   if (!tool?.execute) return failure(call, `There is no tool named ${name}.`);
   // The run has checked them too, but the tool may have changed while the call waited.
@@ -146,10 +152,17 @@ export async function callTool(
   }
 }
 
-function toResult(call: ToolCallContent, value: unknown): ToolResultContent {
+function toResult(call: ToolCallContent, value: unknown): Outcome {
+  const files: DataContent[] = [];
+  const takeFile = (_: string, blob: unknown) => {
+    if (!(blob instanceof Blob)) return blob;
+    const name = blob instanceof File ? blob.name : undefined;
+    files.push({ type: 'data', blob, ...(name && { name }), resultOf: call.callId });
+    return `[File: ${name || blob.type}]`;
+  };
   try {
-    const result = JSON.parse(JSON.stringify(value ?? null)) as JsonValue;
-    return { type: 'tool-result', callId: call.callId, result };
+    const result = JSON.parse(JSON.stringify(value ?? null, takeFile)) as JsonValue;
+    return { type: 'tool-result', callId: call.callId, result, ...(files.length > 0 && { files }) };
   } catch {
     // Told only of an error, the model would have the tool do its work again.
     return failure(call, 'The tool ran, but its result is not JSON and cannot be shown.');

@@ -46,6 +46,8 @@ export interface Work {
   /** By approval id. */
   readonly answers: ReadonlyMap<string, ApprovalResponseContent>;
   readonly results: ReadonlyMap<string, ToolResultContent>;
+  /** The files that belong to those results. */
+  readonly files?: readonly Content[];
   /** Calls that were started. One without a result may have run. */
   readonly claims: ReadonlySet<string>;
 }
@@ -58,10 +60,15 @@ export const unansweredName = (turnId: string) => `${workPrefix(turnId)}question
 /** The record of a call's claim, and then of its result. */
 export const callName = (turnId: string, callId: string) => `${workPrefix(turnId)}call/${callId}`;
 
-/** Stores a claim or, with `answer`, a result or a decision. */
-export async function note(store: ThreadStore, epoch: number, name: string, answer?: Content) {
-  const body = answer ? { input: [{ role: 'tool', contents: [answer] }] as const } : {};
-  const options = { local: true, original: answer !== undefined };
+/** Stores a claim or, with `contents`, a result or a decision. */
+export async function note(
+  store: ThreadStore,
+  epoch: number,
+  name: string,
+  ...contents: Content[]
+) {
+  const body = contents.length > 0 ? { input: [{ role: 'tool', contents }] as const } : {};
+  const options = { local: true, original: contents.length > 0 };
   await store.write([await store.recordEntry(epoch, name, body, options)]);
   store.post({ type: 'changed', records: [name] });
 }
@@ -98,6 +105,7 @@ export function workOf(
     order: order?.value as WorkOrder | undefined,
     answers,
     results,
+    files: contentsOf(noted, 'data').filter(({ resultOf }) => resultOf),
     claims: new Set(
       pending.calls.map(({ callId }) => callId).filter((id) => records.has(`call/${id}`)),
     ),

@@ -1,4 +1,5 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
+import { fromBase64 } from '../model/base64.js';
 import type { JsonValue } from '../model/json.js';
 import { FOR_MODEL } from '../model/split-result.js';
 import { isObject, stringify } from '../protocols/wire.js';
@@ -19,13 +20,24 @@ function describe(block: ContentBlock): string {
   return 'text' in resource ? resource.text : `[The file ${resource.uri} is not included.]`;
 }
 
-/** What is stored of a result: the model's part, and beside it all that a view is to be given. */
+function fileIn(block: ContentBlock): Blob | undefined {
+  if ('data' in block) return new Blob([fromBase64(block.data)], { type: block.mimeType });
+  if (block.type !== 'resource' || !('blob' in block.resource)) return undefined;
+  const { blob, uri, mimeType: type } = block.resource;
+  return new File([fromBase64(blob)], uri.split('/').at(-1) || uri, { type });
+}
+
+/** What is stored of a result: the model's part with its files, and beside it what a page may draw. */
 export function toStored(result: CallToolResult, hasView: boolean): unknown {
   const { content, structuredContent, _meta, isError } = result;
   const said = textIn(content) || (structuredContent ?? '');
-  const stored =
-    hasView && !isError ? { content, structuredContent, _meta, [FOR_MODEL]: said } : said;
-  if (JSON.stringify(stored).length > MAX_RESULT) {
+  const pieces = (content ?? []).map((block) => fileIn(block) ?? describe(block));
+  const told = pieces.some((piece) => piece instanceof Blob) ? pieces : said;
+  const isSplit = hasView || (structuredContent !== undefined && structuredContent !== said);
+  const stored = isSplit
+    ? { ...(hasView && { content, _meta }), structuredContent, [FOR_MODEL]: told }
+    : told;
+  if (JSON.stringify(hasView ? stored : [content, structuredContent]).length > MAX_RESULT) {
     throw new Error(`The tool ran, but its result is over ${MAX_RESULT} characters.`);
   }
   if (isError) throw new Error(stringify(said as JsonValue) || 'The tool failed.');

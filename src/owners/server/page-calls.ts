@@ -1,6 +1,6 @@
 import { openWorkOf, readSnapshot } from '../../agent/snapshot.js';
 import type { StateEdit } from '../../agent/state-edit.js';
-import { callTool, type FindTool } from '../../agent/tools.js';
+import { callTool, partsOfOutcome, type FindTool } from '../../agent/tools.js';
 import { TurnState } from '../../agent/turn-state.js';
 import { isApproved, isUndecided, originOf } from '../../agent/work.js';
 import { untilAborted } from '../../model/abort.js';
@@ -68,7 +68,9 @@ async function run(
     const scope = { context: input[0]?.context, state };
     const result = await untilAborted(callTool(store, tool, call, scope, signal), signal);
     if (!result) return;
-    const payload = await line.seal(store, { input: [{ role: 'tool', contents: [result] }] });
+    const payload = await line.seal(store, {
+      input: [{ role: 'tool', contents: partsOfOutcome(result) }],
+    });
     // The tool has run, so its result is worth waiting out a lost connection for.
     for (const until = Date.now() + CLAIM_MS; !signal.aborted;) {
       try {

@@ -63,17 +63,20 @@ export async function carryOutForPage(
       });
     case 'result': {
       const { echo, ...given } = await readPart(store, command.payload, 'tool-result');
+      const files = contentsOf((await open(store, command.payload)).input ?? [], 'data');
       // The tool has run, so the model is told why it gets no result.
-      const result =
-        lengthOfParts([forModel(given)]) > MAX_PAGE_TEXT
-          ? {
-              ...given,
-              result: `The tool ran, but its result had over ${MAX_PAGE_TEXT} characters.`,
-              isError: true,
-            }
-          : given;
+      const isTooLong = lengthOfParts([forModel(given), ...files]) > MAX_PAGE_TEXT;
+      const result = isTooLong
+        ? {
+            ...given,
+            result: `The tool ran, but its result had over ${MAX_PAGE_TEXT} characters.`,
+            isError: true,
+          }
+        : given;
       return served.runs.cover(async () => ({
-        isDone: (await settleCall(thread, command, result)) && (await resume(command.turnId)),
+        isDone:
+          (await settleCall(thread, command, result, isTooLong ? [] : files)) &&
+          (await resume(command.turnId)),
       }));
     }
   }

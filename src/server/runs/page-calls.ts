@@ -3,7 +3,7 @@ import type { GuardedThread } from '../../agent/admission.js';
 import { openWorkOf, readSnapshot } from '../../agent/snapshot.js';
 import { isApproved, isUndecided, workPrefix } from '../../agent/work.js';
 import { withLease } from '../../guard/with-lease.js';
-import type { ToolCallContent, ToolResultContent } from '../../model/content.js';
+import type { DataContent, ToolCallContent, ToolResultContent } from '../../model/content.js';
 import { createId } from '../../model/ids.js';
 import type { ChatMessage } from '../../model/message.js';
 import { CLAIM_MS } from '../../remote/run-wire.js';
@@ -25,8 +25,17 @@ export function claimCall(thread: GuardedThread, call: PageCall) {
 }
 
 /** Says whether the result was still wanted. */
-export async function settleCall(thread: GuardedThread, call: PageCall, result: ToolResultContent) {
-  const input = [{ role: 'tool', contents: [{ ...result, callId: call.callId }] }] as const;
+export async function settleCall(
+  thread: GuardedThread,
+  call: PageCall,
+  result: ToolResultContent,
+  files: readonly DataContent[] = [],
+) {
+  const { callId } = call;
+  const own = files.map(
+    ({ blob, name }) => ({ type: 'data', blob, name, resultOf: callId }) as const,
+  );
+  const input = [{ role: 'tool', contents: [{ ...result, callId }, ...own] }] as const;
   return (await change(thread, call, (claim) => claim && { input })) !== undefined;
 }
 
