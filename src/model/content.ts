@@ -71,7 +71,6 @@ export interface ToolResultContent extends ContentBase {
 /** A named stretch of the agent's work. A later part with the same `id` replaces this one. */
 export interface StepContent extends ContentBase {
   readonly type: 'step';
-  readonly id: string;
   readonly name: string;
   readonly status: 'running' | 'done' | 'error';
   readonly error?: string;

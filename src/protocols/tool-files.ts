@@ -19,7 +19,7 @@ function fileOf(block: JsonObject, resultOf: string): FileContent | undefined {
   const url = asString(fields.url ?? block.image_url ?? (isLinked && fields.value));
   const data = asString(fields.data ?? fields.base64 ?? (fields.type === 'data' && fields.value));
   if (url && !url.startsWith('data:'))
-    return defined({ type: 'uri', url, mediaType, name, resultOf });
+    return defined({ type: 'uri', url, mediaType, name, resultOf } as const);
   // Any JSON may have a `type` and `data`, so only what says its media type counts as a file.
   if (!url && !(given && /^[\w+/]+=*$/.test(data))) return undefined;
   const [file] = modelFile(url || `data:${mediaType};base64,${data}`);
@@ -40,7 +40,8 @@ export function partFiles(callId: string, content: JsonValue): [JsonValue, FileC
   return [files.length > 0 ? asObjects(content).filter(isKept) : content, files];
 }
 
-export const isToolFile = (part: Content): part is FileContent => isFile(part) && !!part.resultOf;
+export const isToolFile = (part: Content): part is FileContent & { resultOf: string } =>
+  isFile(part) && !!part.resultOf;
 
 /**
  * The request with the files of the page's tools in a message after their results, since every

@@ -74,7 +74,6 @@ function contentSchema<const E extends v.ObjectEntries>(file: E) {
       preliminary: flag,
     }),
     part('step', {
-      id: v.string(),
       name: v.string(),
       status: v.picklist(['running', 'done', 'error']),
       error: text,

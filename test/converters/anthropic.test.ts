@@ -77,7 +77,7 @@ describe('fromAnthropic', () => {
         call('s', 'web_search', { q: 1 }, { serverRun: true }),
         result('s', []),
         text('It is blue.'),
-        { type: 'citation', ...source, snippet: 'Blue' },
+        { type: 'citation', ...source, snippet: 'Blue', range: { textId: '2', start: 6, end: 10 } },
       ],
     ]);
     expect(waitsFor(messages)).to.eql([]);

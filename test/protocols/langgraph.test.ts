@@ -39,6 +39,7 @@ describe('The LangGraph protocol', () => {
       path: `/graphs/threads/${toUuid('../x')}/runs/stream`,
       assistant_id: 'model',
       stream_mode: ['messages-tuple', 'values'],
+      stream_subgraphs: true,
       multitask_strategy: 'reject',
       input: { messages: [asked] },
       ...body,

@@ -219,7 +219,7 @@ describe('an agent’s work', () => {
       { ref: {} },
       { execute },
       call,
-      {},
+      { state: { settled() {} } },
       new AbortController().signal,
     );
     expect(outcome.result).to.eql({ chart: '[File: a.png]' });
