@@ -44,11 +44,14 @@ describe('the catalogue of an MCP server', () => {
 });
 
 describe('the result of an MCP tool', () => {
-  it('is its text, or else its data, with a note for a picture', () => {
+  it('is its text, or else its data, with a picture as a Blob', () => {
     const picture = { type: 'image', mimeType: 'image/png', data: 'AAAA' };
-    expect(toStored({ content: [...said('A chart.').content, picture] }, false)).to.equal(
-      'A chart.\n\n[Content of type image/png is not included.]',
-    );
+    const [words, blob] = toStored({ content: [...said('A chart.').content, picture] }, false);
+    expect([words, blob.type, blob.size]).to.eql(['A chart.', 'image/png', 3]);
+    expect(toStored({ ...said('One.'), structuredContent: { n: 1 } }, false)).to.eql({
+      structuredContent: { n: 1 },
+      'threadkeep/model': 'One.',
+    });
     expect(toStored({ content: [], structuredContent: { n: 1 } }, false)).to.eql({ n: 1 });
   });
 
