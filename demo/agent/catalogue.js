@@ -9,3 +9,5 @@ export const productOf = (id) => PRODUCTS.find((product) => product.id === id);
 
 export const euros = (amount) =>
   amount.toLocaleString('en', { style: 'currency', currency: 'EUR', maximumFractionDigits: 0 });
+
+export const TOO_SOON = 'We can no longer deliver on that day.';

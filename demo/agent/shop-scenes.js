@@ -1,10 +1,12 @@
 // What the scripted agent does in the shop. Each step follows from the results so far.
 import { call } from './call.js';
-import { euros, productOf, PRODUCTS } from './catalogue.js';
+import { euros, productOf, PRODUCTS, TOO_SOON } from './catalogue.js';
 
 export const isShop = ({ toolNames }) => toolNames.includes('choose_product');
 
 function buy({ text, results, hasFailedCall }) {
+  if (String(results.at(-1)).includes(TOO_SOON))
+    return [`${TOO_SOON} Ask me for the jacket again, and choose a day from tomorrow on.`];
   if (hasFailedCall) return ['No problem. I have left your basket as it was.'];
   // A product that the shopper has mentioned comes with its id, and need not be chosen again.
   const mentioned = productOf(/\[@[^\]]*: id "(\w+)"\]/.exec(text)?.[1]);

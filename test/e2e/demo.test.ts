@@ -425,6 +425,143 @@ describe('the demo', () => {
       expect((await chat.history()).join().match(/tool-result/g)).to.have.length(4);
     });
 
+    describe('has a shop whose basket', () => {
+      const DAY_MS = 86_400_000;
+      const basketOf = (chat) => chat.run(() => findAll('#basket strong').map(textIn).join());
+      const holds = (chat, names) =>
+        until(async () => (await basketOf(chat)) === names).catch(async () =>
+          expect(await basketOf(chat)).to.equal(names),
+        );
+
+      async function openShop(products) {
+        await publish();
+        const chat = await tab();
+        await chat.page.setViewport({ width: 1280, height: 800, hasTouch: true });
+        await chat.goto(`${stage.site.origin}/some/where/shop.html`);
+        await chat.run((shop, products) => {
+          const basket = products.map((product) => ({ product, size: 'M', date: '2099-01-01' }));
+          shop.agentState = { basket };
+        }, products);
+        await until(() => basketOf(chat));
+        return chat;
+      }
+
+      async function fillIn(chat, date = '2099-03-04') {
+        await until(() => chat.run(() => Boolean(find('[type=radio]:enabled'))));
+        await chat.run((_, date) => {
+          find('[type=radio]').click();
+          find('[type=date]').value = date;
+        }, date);
+      }
+
+      const ORDER = '[@Moss fleece: id "fleece"]';
+
+      /** Presses Submit, and then a button as soon as the reply has reached `moment`. */
+      const submitAndPress = (chat, name, moment) =>
+        chat.run(
+          async (shop, name, moment) => {
+            const { conversation } = shop;
+            const call = () =>
+              conversation.state.turns.findLast(({ turn }) =>
+                JSON.stringify(turn.output).includes('add_to_basket'),
+              );
+            const hasCome = {
+              submitted: () => conversation.state.status === 'streaming',
+              called: () => call() && !call().open,
+              added: () => shop.agentState.basket.length > 1,
+            }[moment];
+            const come = new Promise((resolve) =>
+              conversation.subscribe(() => hasCome() && resolve()),
+            );
+            find('[part~=respond]').click();
+            await come;
+            if (name === 'Reload') return;
+            findAll('button')
+              .find((button) => (button.ariaLabel ?? textIn(button)).trim().startsWith(name))
+              .click();
+          },
+          name,
+          moment,
+        );
+
+      for (const moment of ['submitted', 'called', 'added']) {
+        async function order(name) {
+          const chat = await openShop(['down']);
+          await chat.ask('Hello');
+          await chat.shows('I am a script');
+          await chat.becomes('idle');
+          await chat.run((shop, order) => {
+            const { conversation } = shop;
+            return conversation.edit(conversation.state.turns[0].turn.id, order);
+          }, ORDER);
+          await fillIn(chat);
+          await submitAndPress(chat, name, moment);
+          return chat;
+        }
+
+        for (const [away, back] of [
+          ['Previous version', 'Next version'],
+          ['New chat', 'Hello'],
+        ]) {
+          it(`is right after ${away}, once the order is ${moment}`, async () => {
+            const chat = await order(away);
+            await until(async () => !(await chat.text()).includes('good choice'));
+            await until(() =>
+              chat.run(async ({ repository }) => {
+                const found = await repository.search('shopper', 'total');
+                return JSON.stringify(found).includes('total is');
+              }),
+            );
+            await holds(chat, away === 'New chat' ? '' : 'Tarn down');
+            await chat.press(back);
+            await chat.shows('is in your basket');
+            await holds(chat, 'Tarn down,Moss fleece');
+          });
+        }
+
+        it(`is right after Remove, once the order is ${moment}`, async () => {
+          const chat = await order('Remove Tarn');
+          await chat.shows('is in your basket');
+          await chat.becomes('idle');
+          await holds(await chat.reload(), 'Moss fleece');
+        });
+
+        for (const name of ['Stop', 'Reload']) {
+          it(`agrees with the chat after ${name}, once the order is ${moment}`, async () => {
+            const chat = await order(name);
+            if (name === 'Reload') await chat.reload();
+            await chat.becomes('idle');
+            await (await chat.reload()).shows('good choice');
+            const isAdded = (await chat.text()).includes('Added to your basket');
+            await holds(chat, isAdded ? 'Tarn down,Moss fleece' : 'Tarn down');
+          });
+        }
+      }
+
+      it('loses one line to a double tap on Remove', async () => {
+        const chat = await openShop(['down', 'fleece', 'down']);
+        const { x, y } = await (await chat.page.$('#basket button')).clickablePoint();
+        await chat.page.touchscreen.tap(x, y);
+        await holds(chat, 'Moss fleece,Tarn down');
+        await chat.page.touchscreen.tap(x, y);
+        await holds(await chat.reload(), 'Moss fleece,Tarn down');
+      });
+
+      it('takes nothing for a day that has passed while the form waited', async () => {
+        const chat = await openShop(['down']);
+        await chat.ask(ORDER);
+        await fillIn(chat, new Date(Date.now() + 3 * DAY_MS).toLocaleDateString('en-CA'));
+        await chat.run((_, wait) => {
+          window.Date = new Proxy(Date, {
+            construct: (Real, given) => new Real(...(given.length ? given : [Real.now() + wait])),
+          });
+        }, 5 * DAY_MS);
+        await chat.press('Submit');
+        await chat.shows('We can no longer deliver on that day.');
+        expect(await basketOf(chat)).to.equal('Tarn down');
+      });
+    });
+
     it('keeps Redaction on when a second tab chooses a theme', async () => {
       await publish();
       const [first, second] = [await openPublished(), await openPublished()];

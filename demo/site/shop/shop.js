@@ -2,12 +2,14 @@ import 'threadkeep';
 import { render } from 'lit';
 import { euros, PRODUCTS } from '../../agent/catalogue.js';
 import { answerInWorker } from '../own-worker.js';
-import { toolsFor } from './tools.js';
+import { tools } from './tools.js';
 import { basketView, productCards, addedLine } from './views.js';
+
+const DOUBLE_TAP_MS = 500;
 
 const chat = document.querySelector('agent-chat');
 
-chat.tools = toolsFor(chat);
+chat.tools = tools;
 chat.renderers = { tools: { choose_product: productCards, add_to_basket: addedLine } };
 chat.triggers = [
   {
@@ -23,9 +25,17 @@ chat.followUps = () =>
     ? ['When can you deliver?', 'Show me another jacket']
     : ['Show me your jackets'];
 
+let removedAt = -Infinity;
+
+function remove(index, { timeStamp }) {
+  // The first tap has moved the next line's button under the finger.
+  if (timeStamp - removedAt < DOUBLE_TAP_MS) return;
+  removedAt = timeStamp;
+  chat.agentState = { basket: chat.agentState.basket.toSpliced(index, 1) };
+}
+
 function drawBasket() {
   const basket = chat.agentState?.basket ?? [];
-  const remove = (line) => (chat.agentState = { basket: basket.filter((other) => other !== line) });
   render(basketView(basket, remove), document.getElementById('basket'));
 }
 

@@ -1,6 +1,4 @@
-import { productOf, PRODUCTS } from '../../agent/catalogue.js';
-
-const DAY_MS = 86_400_000;
+import { productOf, PRODUCTS, TOO_SOON } from '../../agent/catalogue.js';
 
 const product = { enum: PRODUCTS.map(({ id }) => id) };
 const takes = (properties, required = Object.keys(properties)) => ({
@@ -9,17 +7,22 @@ const takes = (properties, required = Object.keys(properties)) => ({
   required,
 });
 
-const tomorrow = new Date(Date.now() + DAY_MS).toLocaleDateString('en-CA');
+function tomorrow() {
+  const day = new Date();
+  day.setDate(day.getDate() + 1);
+  return day.toLocaleDateString('en-CA');
+}
+
 const details = {
   size: { title: 'Size', enum: ['S', 'M', 'L', 'XL'] },
-  date: { title: 'Delivery date', type: 'string', format: 'date', formatMinimum: tomorrow },
+  date: { title: 'Delivery date', type: 'string', format: 'date' },
   wrapped: { title: 'Wrap it as a gift', type: 'boolean' },
 };
 
 export const totalOf = (basket) =>
   basket.reduce((sum, line) => sum + productOf(line.product).price, 0);
 
-export const toolsFor = (chat) => [
+export const tools = [
   // These two have no `execute`, so the shopper answers them: by a card, and by a form.
   {
     name: 'choose_product',
@@ -32,16 +35,22 @@ export const toolsFor = (chat) => [
     title: 'Size and delivery',
     description: 'Asks the shopper for a size and a delivery date.',
     parameters: takes({ product }),
-    responseSchema: takes(details, ['size', 'date']),
+    // It is read for each question, since the page may have been open since yesterday.
+    get responseSchema() {
+      const date = { ...details.date, formatMinimum: tomorrow() };
+      return takes({ ...details, date }, ['size', 'date']);
+    },
   },
   {
     name: 'add_to_basket',
     description: 'Puts a product in the basket.',
     parameters: takes({ product, ...details }, ['product', 'size', 'date']),
-    execute(line) {
+    execute(line, { getState, setState }) {
       if (!productOf(line.product)) throw new Error('There is no such product.');
-      const basket = [...(chat.agentState?.basket ?? []), line];
-      chat.agentState = { basket };
+      // The form may have waited for days.
+      if (line.date < tomorrow()) throw new Error(TOO_SOON);
+      const basket = [...(getState()?.basket ?? []), line];
+      setState({ basket });
       return { total: totalOf(basket) };
     },
   },

@@ -48,14 +48,16 @@ const dayOf = (date) =>
   new Date(date).toLocaleDateString('en-GB', { day: 'numeric', month: 'short', timeZone: 'UTC' });
 
 export function basketView(basket, remove) {
-  const row = (line) => {
+  const row = (line, index) => {
     const product = productOf(line.product);
     return html`<li>
       ${picture(product)}
       <div>
         <strong>${product.name}</strong>
         <small>Size ${line.size} · ${dayOf(line.date)}${line.wrapped ? ' · Gift' : ''}</small>
-        <button aria-label="Remove ${product.name}" @click=${() => remove(line)}>Remove</button>
+        <button aria-label="Remove ${product.name}" @click=${(event) => remove(index, event)}>
+          Remove
+        </button>
       </div>
       <span>${euros(product.price)}</span>
     </li>`;
