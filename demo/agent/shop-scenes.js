@@ -7,6 +7,8 @@ export const isShop = ({ toolNames }) => toolNames.includes('choose_product');
 function buy({ text, results, hasFailedCall }) {
   if (String(results.at(-1)).includes(TOO_SOON))
     return [`${TOO_SOON} Ask me for the jacket again, and choose a day from tomorrow on.`];
+  if (String(results.at(-1)).includes('may or may not have run'))
+    return ['I was interrupted there. Your basket shows whether it was added.'];
   if (hasFailedCall) return ['No problem. I have left your basket as it was.'];
   // A product that the shopper has mentioned comes with its id, and need not be chosen again.
   const mentioned = productOf(/\[@[^\]]*: id "(\w+)"\]/.exec(text)?.[1]);

@@ -430,13 +430,13 @@ describe('the demo', () => {
       const basketOf = (chat) => chat.run(() => findAll('#basket strong').map(textIn).join());
       const holds = (chat, names) =>
         until(async () => (await basketOf(chat)) === names).catch(async () =>
-          expect(await basketOf(chat)).to.equal(names),
+          expect(await basketOf(chat), await chat.text()).to.equal(names),
         );
 
-      async function openShop(products) {
+      async function openShop(products, hasTouch = false) {
         await publish();
         const chat = await tab();
-        await chat.page.setViewport({ width: 1280, height: 800, hasTouch: true });
+        await chat.page.setViewport({ width: 1280, height: 800, hasTouch });
         await chat.goto(`${stage.site.origin}/some/where/shop.html`);
         await chat.run((shop, products) => {
           const basket = products.map((product) => ({ product, size: 'M', date: '2099-01-01' }));
@@ -470,15 +470,18 @@ describe('the demo', () => {
               called: () => call() && !call().open,
               added: () => shop.agentState.basket.length > 1,
             }[moment];
-            const come = new Promise((resolve) =>
-              conversation.subscribe(() => hasCome() && resolve()),
-            );
+            const come = new Promise((resolve) => {
+              const stop = conversation.subscribe(() => hasCome() && resolve(stop()));
+            });
             find('[part~=respond]').click();
             await come;
             if (name === 'Reload') return;
-            findAll('button')
-              .find((button) => (button.ariaLabel ?? textIn(button)).trim().startsWith(name))
-              .click();
+            const named = () =>
+              findAll('button').find((button) =>
+                (button.ariaLabel ?? textIn(button)).trim().startsWith(name),
+              );
+            while (!named()) await new Promise(requestAnimationFrame);
+            named().click();
           },
           name,
           moment,
@@ -505,7 +508,7 @@ describe('the demo', () => {
         ]) {
           it(`is right after ${away}, once the order is ${moment}`, async () => {
             const chat = await order(away);
-            await until(async () => !(await chat.text()).includes('good choice'));
+            await chat.shows(away === 'New chat' ? 'Looking for something' : 'I am a script');
             await until(() =>
               chat.run(async ({ repository }) => {
                 const found = await repository.search('shopper', 'total');
@@ -539,7 +542,7 @@ describe('the demo', () => {
       }
 
       it('loses one line to a double tap on Remove', async () => {
-        const chat = await openShop(['down', 'fleece', 'down']);
+        const chat = await openShop(['down', 'fleece', 'down'], true);
         const { x, y } = await (await chat.page.$('#basket button')).clickablePoint();
         await chat.page.touchscreen.tap(x, y);
         await holds(chat, 'Moss fleece,Tarn down');

@@ -10,7 +10,12 @@ const DOUBLE_TAP_MS = 500;
 const chat = document.querySelector('agent-chat');
 
 chat.tools = tools;
-chat.renderers = { tools: { choose_product: productCards, add_to_basket: addedLine } };
+chat.renderers = {
+  tools: {
+    choose_product: productCards,
+    add_to_basket: (call) => addedLine(call, chat.agentState?.basket),
+  },
+};
 chat.triggers = [
   {
     character: '@',

@@ -45,11 +45,11 @@ export const tools = [
     name: 'add_to_basket',
     description: 'Puts a product in the basket.',
     parameters: takes({ product, ...details }, ['product', 'size', 'date']),
-    execute(line, { getState, setState }) {
+    execute(line, { callId, getState, setState }) {
       if (!productOf(line.product)) throw new Error('There is no such product.');
       // The form may have waited for days.
       if (line.date < tomorrow()) throw new Error(TOO_SOON);
-      const basket = [...(getState()?.basket ?? []), line];
+      const basket = [...(getState()?.basket ?? []), { ...line, callId }];
       setState({ basket });
       return { total: totalOf(basket) };
     },

@@ -39,10 +39,13 @@ export function productCards({ arguments: { products = [] }, state, result }, { 
   </ul>`;
 }
 
-export const addedLine = ({ state }) =>
-  html`<p class="added">
-    ${state === 'done' ? '✓ Added to your basket' : state === 'running' ? 'Adding…' : 'Not added'}
+export function addedLine({ state, callId }, basket = []) {
+  // A reload may come between a call's change to the basket and its result.
+  const isAdded = state === 'done' || basket.some((line) => line.callId === callId);
+  return html`<p class="added">
+    ${isAdded ? '✓ Added to your basket' : state === 'running' ? 'Adding…' : 'Not added'}
   </p>`;
+}
 
 const dayOf = (date) =>
   new Date(date).toLocaleDateString('en-GB', { day: 'numeric', month: 'short', timeZone: 'UTC' });
