@@ -12,6 +12,7 @@ import type { TRIGGER_STRINGS } from './english/triggers.js';
 import type { REFUSAL_STRINGS } from './english/refusals.js';
 import type { SHELL_STRINGS } from './english/shell.js';
 import type { THREAD_STRINGS } from './english/threads.js';
+import type { TIMELINE_STRINGS } from './english/timeline.js';
 import type { UPLOAD_STRINGS } from './english/uploads.js';
 import type { VOICE_STRINGS } from './english/voice.js';
 import type { WAIT_STRINGS } from './english/waits.js';
@@ -35,5 +36,6 @@ export type Strings = Record<ErrorCode, string> &
   typeof ARTIFACT_STRINGS &
   typeof SHELL_STRINGS &
   typeof THREAD_STRINGS &
+  typeof TIMELINE_STRINGS &
   typeof VOICE_STRINGS &
   typeof WAIT_STRINGS;
