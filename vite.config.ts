@@ -22,6 +22,7 @@ const CHUNKS = {
     /src\/(owners\/in-page|schema\/|model\/|transcript\/|storage\/repository\/(names|unsynced))/,
   blocks: /src\/elements\/(message-list\/|shared\/)/,
   artifacts: /src\/elements\/artifacts\//,
+  timeline: /src\/elements\/timeline\//,
   composer: /src\/elements\/message-input\//,
   form: /src\/elements\/(agent-form-boundary|form-message-input)\//,
   policy: /src\/(storage\/policy\/|conversation\/policies)/,

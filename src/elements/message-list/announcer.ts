@@ -6,6 +6,8 @@ import { withAttribute } from '../shared/layout.js';
 const LINGER_MS = 2000;
 /** About an hour of speech. The rest is there to be read in the list. */
 const MAX_ANNOUNCED = 50_000;
+/** Steps may begin many times a second, and speech would fall far behind. */
+const STEP_GAP_MS = 4000;
 /** None of these is inside another. */
 const SPOKEN =
   '.answer > :is(.author, .plain), .answer > .markdown :is(p, h1, h2, h3, h4, h5, h6, th, td, pre), .spoken';
@@ -27,12 +29,14 @@ export function announce(root: ParentNode, text: string): void {
   setTimeout(() => line.remove(), LINGER_MS);
 }
 
-/** Tells a screen reader that a reply began and, once, what it said. History is not read out. */
+/** Tells a screen reader that a reply began, its steps and, once, what it said. History is not read out. */
 export class Announcer {
   readonly #root: ParentNode;
   /** Turns up to this time are history, or have been told. */
   #since: number | undefined;
   #openId: string | undefined;
+  #toldStep: string | undefined;
+  #stepTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(root: ParentNode) {
     this.#root = root;
@@ -58,7 +62,28 @@ export class Announcer {
         this.#tellOnceDrawn(turn.id);
       }
     }
+    if (hasBegun) {
+      this.#toldStep = undefined;
+      this.#holdSteps();
+    } else if (!this.#stepTimer) this.#tellStep();
     return hasBegun;
+  }
+
+  /** Tells the step that is running now. Those that came and went meanwhile are passed over. */
+  #tellStep(): void {
+    const step = [...this.#root.querySelectorAll<HTMLElement>('.work > [data-step]')].at(-1);
+    const text = step?.dataset.step;
+    if (!text || text === this.#toldStep) return;
+    announce(this.#root, (this.#toldStep = text));
+    this.#holdSteps();
+  }
+
+  #holdSteps(): void {
+    clearTimeout(this.#stepTimer);
+    this.#stepTimer = setTimeout(() => {
+      this.#stepTimer = undefined;
+      this.#tellStep();
+    }, STEP_GAP_MS);
   }
 
   /** What was last said belongs to a conversation that has gone, perhaps with its user. */

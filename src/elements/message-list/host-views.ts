@@ -59,6 +59,10 @@ export class HostViews implements ReactiveController, Views {
     return before !== host.messageActions;
   }
 
+  draws(block: Block): boolean {
+    return findRenderer(this.#host.allRenderers, block) !== undefined;
+  }
+
   /** The host's own view of a block, if it has a renderer for it. */
   renderBlock(
     block: Block,

@@ -1,9 +1,17 @@
-import type { ConversationState } from '../../core.js';
+import type { ConversationState, TurnView } from '../../core.js';
 import { importOnFirstUse, type LateModule } from '../../model/on-first-use.js';
 import { messagesOf } from '../../model/turn.js';
 
 export const prose = importOnFirstUse(() => import('../transcript/prose.js'));
 export const richContent = importOnFirstUse(() => import('./rich-content.js'));
+export const timeline = importOnFirstUse(() => import('../timeline/timeline.js'));
+
+const WORK = ['reasoning', 'tool-call', 'step', 'custom'];
+
+/** A backend's shared state may hold a plan. */
+const hasWork = ({ turn }: TurnView) =>
+  turn.output.some(({ contents }) => contents.some(({ type }) => WORK.includes(type))) ||
+  (typeof turn.state === 'object' && turn.state !== null && 'todos' in turn.state);
 
 /** The parts that a state cannot be drawn properly without. */
 export function partsFor(state: ConversationState): LateModule<object>[] {
@@ -18,7 +26,9 @@ export function partsFor(state: ConversationState): LateModule<object>[] {
     messages.some(
       ({ contents, author }) => author?.avatar || contents.some(({ type }) => type !== 'text'),
     );
-  return [messages.some(({ role }) => role === 'assistant') && prose, isRich && richContent].filter(
-    (part) => !!part,
-  );
+  return [
+    messages.some(({ role }) => role === 'assistant') && prose,
+    isRich && richContent,
+    state.turns.some(hasWork) && timeline,
+  ].filter((part) => !!part);
 }

@@ -59,6 +59,15 @@ const FRAME_TIMEOUT_MS = 200;
  * @csspart memory - Says what the model no longer has.
  * @csspart memory-start - The line where the model's memory begins.
  * @csspart queued - A message that waits for the network.
+ * @csspart work - Reasoning, steps and calls in a row, folded into one line.
+ * @csspart work-summary - That line.
+ * @csspart timeline - The list that it opens into.
+ * @csspart work-step - One row of a timeline.
+ * @csspart subagent - A sub-agent's row.
+ * @csspart subagent-text - A sub-agent's own words.
+ * @csspart failure - A step that failed, below a closed timeline.
+ * @csspart plan - A plan's checklist.
+ * @csspart plan-item - One of its items.
  * @csspart reasoning - The model's reasoning, collapsed.
  * @csspart tool - A tool call.
  * @csspart approval - A request for approval, or its outcome.
@@ -185,7 +194,7 @@ export class MessageList extends DeferrableElement {
     // Both are fetched while the thread is read. To wait for what it holds would cost a round trip.
     useModule(this, prose);
     useModule(this, richContent);
-    const missing = partsFor(state).filter((part) => !part.value);
+    const missing = partsFor(state).filter((part) => !useModule(this, part));
     // A state is held back until it can be drawn properly, so that nothing flashes or jumps.
     if (missing.some(({ failedAt }) => !failedAt)) return;
     this.#pager ??= richContent.value && new richContent.value.Pager(conversation, this.#scroll);

@@ -3,11 +3,11 @@ import type { OpenConversation } from '../../core.js';
 import { describeError } from '../localize/describe-error.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
 import type { Locale } from '../localize/locale.js';
-import type { TranscriptOptions } from '../transcript/options.js';
+import type { Timeline, TranscriptOptions } from '../transcript/options.js';
 import { announce } from './announcer.js';
 import { Editors } from './editor.js';
 import type { HostViews, ViewsHost } from './host-views.js';
-import { prose, richContent } from './lazy-parts.js';
+import { prose, richContent, timeline } from './lazy-parts.js';
 import type { Reader } from './read-aloud.js';
 
 const COPIED_MS = 2000;
@@ -27,6 +27,7 @@ export class OptionsController implements ReactiveController {
   #unsubscribe: (() => void) | undefined;
   #reader: Reader | undefined;
   #views: HostViews | undefined;
+  #timeline: Timeline | undefined;
 
   constructor(host: Host) {
     this.#editors = new Editors(host, this.#redraw);
@@ -50,6 +51,9 @@ export class OptionsController implements ReactiveController {
     const voice = host.readAloud && globalThis.speechSynthesis ? blocks : undefined;
     const views = (this.#views ??= blocks && new blocks.HostViews(host, this.#redraw));
     if (views?.follow(conversation)) this.#options = undefined;
+    this.#timeline ??= timeline.value?.createTimeline(this.#redraw);
+    const { tools = [] } = conversation.settings;
+    const titles = new Map(tools.map(({ name, title }) => [name, title]));
     const madeOf = [
       conversation,
       drafts.timesEdited,
@@ -62,6 +66,8 @@ export class OptionsController implements ReactiveController {
       prose.value,
       blocks,
       voice,
+      this.#timeline,
+      JSON.stringify([...titles]),
     ];
     if (this.#options && madeOf.every((value, index) => value === this.#madeOf[index])) {
       return this.#options;
@@ -88,6 +94,8 @@ export class OptionsController implements ReactiveController {
       locale,
       blocks,
       prose: prose.value,
+      timeline: this.#timeline,
+      titleOf: (name) => titles.get(name),
       imageOrigins: imageOrigins?.match(/[^\s,]+/g) ?? [],
       controls: {
         conversation,

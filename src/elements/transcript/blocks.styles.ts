@@ -5,7 +5,7 @@ import { chipStyles } from '../shared/file-chip.js';
 export const blockStyles = css`
   ${chipStyles}
 
-  :is(.tool, .reasoning) > summary {
+  .tool > summary {
     display: flex;
     align-items: center;
     gap: 0.5em;
@@ -14,40 +14,20 @@ export const blockStyles = css`
     cursor: pointer;
   }
 
-  :is(.tool, .reasoning) > summary::-webkit-details-marker {
+  .tool > summary::-webkit-details-marker {
     display: none;
   }
 
-  :is(.tool, .reasoning) > summary .icon:last-child {
+  .tool > summary .icon:last-child {
     color: var(--_muted);
   }
 
-  :is(.tool, .reasoning) > summary:dir(rtl) .icon:last-child {
+  .tool > summary:dir(rtl) .icon:last-child {
     rotate: 180deg;
   }
 
-  :is(.tool, .reasoning)[open] > summary .icon:last-child {
+  .tool[open] > summary .icon:last-child {
     rotate: 90deg;
-  }
-
-  .reasoning {
-    color: var(--_muted);
-    font-size: 0.875em;
-  }
-
-  .reasoning > summary {
-    width: fit-content;
-    min-height: 2em;
-  }
-
-  .reasoning > div {
-    margin-top: 0.25em;
-    padding-inline-start: 1em;
-    border-inline-start: 2px solid var(--_border);
-  }
-
-  .reasoning .markdown {
-    color: inherit;
   }
 
   .card {
@@ -56,7 +36,7 @@ export const blockStyles = css`
     font-size: 0.875em;
   }
 
-  .card pre {
+  :is(.card, .tool) pre {
     max-height: 16em;
     margin: 0;
     padding: 0.5em 0.75em;

@@ -2,20 +2,28 @@ import { html, nothing } from 'lit';
 import type { Content } from '../../model/content.js';
 import type { ChatMessage } from '../../model/message.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
-import type { TurnContext } from './options.js';
+import { repeat } from '../shared/repeat.js';
+import type { AnswerLayout, TurnContext } from './options.js';
 
-/** These show elsewhere: with their call, or as the turn's sources. */
+/** These show elsewhere: with their call, in a timeline, or as the turn's sources. */
 const SHOWN_ELSEWHERE = ['tool-result', 'approval-response', 'citation', 'step'];
 
+const isShownElsewhere = (part: Content) =>
+  SHOWN_ELSEWHERE.includes(part.type) || (part.subagentId !== undefined && 'text' in part);
+
+/** A part to draw, and its place in the message, which stays the same as others come and go. */
+type Piece = readonly [part: Content, place: number];
+
 /** The parts to draw in place. Text that only a citation divided is one text again. */
-function piecesOf({ role, contents }: ChatMessage): Content[] {
-  const pieces: Content[] = [];
-  for (const part of role === 'system' ? [] : contents) {
-    if (part.subagentId && 'text' in part) continue;
-    const last = pieces.at(-1);
-    if (part.type === 'text' && last?.type === 'text') {
-      pieces[pieces.length - 1] = { type: 'text', text: last.text + part.text };
-    } else if (!SHOWN_ELSEWHERE.includes(part.type)) pieces.push(part);
+function piecesOf({ role, contents }: ChatMessage, layout?: AnswerLayout): Piece[] {
+  const pieces: Piece[] = [];
+  for (const [place, part] of role === 'system' ? [] : contents.entries()) {
+    const [last, lastPlace = 0] = pieces.at(-1) ?? [];
+    if (layout?.standIns.has(part)) pieces.push([part, place]);
+    else if (isShownElsewhere(part)) continue;
+    else if (part.type === 'text' && last?.type === 'text' && !last.subagentId) {
+      pieces[pieces.length - 1] = [{ type: 'text', text: last.text + part.text }, lastPlace];
+    } else pieces.push([part, place]);
   }
   return pieces;
 }
@@ -24,18 +32,20 @@ export const isQuestion = (message: ChatMessage) =>
   message.role === 'user' && piecesOf(message).length > 0;
 
 export function renderMessage(message: ChatMessage, context: TurnContext) {
-  const { view, options } = context;
-  const pieces = piecesOf(message);
+  const { view, options, layout } = context;
+  const all = piecesOf(message, layout);
+  const pieces = all.filter(([part]) => !layout?.folded.has(part) || layout.standIns.has(part));
   if (pieces.length === 0) return nothing;
   const { you, assistant } = options.locale.words(CHAT_STRINGS);
   const isUser = message.role === 'user';
   const kind = isUser ? 'question' : 'answer';
   const author = message.author?.name ? message.author : undefined;
   const isGrowing = Boolean(view.open) && message === view.turn.output.at(-1);
-  const renderPiece = (part: Content, index: number) => {
-    const isStreaming = isGrowing && index === pieces.length - 1;
-    if (part.type !== 'text')
-      return options.blocks?.renderBlock(part, context, isStreaming, message);
+  const renderPiece = ([part]: Piece) => {
+    const standIn = layout?.standIns.get(part);
+    if (standIn) return standIn();
+    const isStreaming = isGrowing && part === all.at(-1)?.[0];
+    if (part.type !== 'text') return options.blocks?.renderBlock(part, context, message);
     if (!isUser && options.prose)
       return options.prose.renderProse(
         part.text,
@@ -51,6 +61,6 @@ export function renderMessage(message: ChatMessage, context: TurnContext) {
     aria-label=${author?.name ?? (isUser ? you : assistant)}
   >
     ${author ? html`<bdi class="author" part="author">${options.blocks?.renderAvatar(author)}${author.name}</bdi>` : nothing}
-    ${pieces.map(renderPiece)}
+    ${repeat(pieces, ([, place]) => place, renderPiece)}
   </article>`;
 }

@@ -20,6 +20,10 @@ export interface TranscriptOptions {
   readonly prose: Prose | undefined;
   /** Without it, only text shows. */
   readonly blocks: Blocks | undefined;
+  /** Without it, each call has a card, and reasoning, steps and plans are left out. */
+  readonly timeline: Timeline | undefined;
+  /** A tool's `title`, where the tool is at hand. */
+  readonly titleOf?: ((name: string) => string | undefined) | undefined;
   readonly imageOrigins?: readonly string[] | undefined;
   /** Where the server serves a file. Without it, files get object URLs. */
   readonly fileUrl?: ((file: DataContent, turn: Turn) => string) | undefined;
@@ -58,6 +62,25 @@ export interface TurnContext {
   /** The files that later requests leave out because this turn was refused. */
   readonly leftOut?: readonly FileContent[] | undefined;
   readonly memory?: MemoryMarks | undefined;
+  /** Of the answer that the turn is part of. */
+  readonly layout?: AnswerLayout | undefined;
+}
+
+/** Folds an answer's work. It loads late. */
+export interface Timeline {
+  /** @param contexts The turns of one answer. */
+  layOut(contexts: readonly TurnContext[]): AnswerLayout;
+}
+
+export interface AnswerLayout {
+  /** The parts that are not drawn in their own place. */
+  readonly folded: ReadonlySet<Content>;
+  /** What is drawn in the place of some of those: a summary or a plan. */
+  readonly standIns: ReadonlyMap<Content, () => unknown>;
+  /** What comes before the answer and stands for no part of it. */
+  readonly opening: { readonly turnId: string; render(): unknown } | undefined;
+  /** The answer so far ends with a summary, which itself shows that work goes on. */
+  readonly showsProgress: boolean;
 }
 
 /** Draws Markdown. It loads late, so templates are handed it and do not import it. */
@@ -76,12 +99,7 @@ export interface Prose {
 export interface Blocks {
   readonly memoryMarks: typeof memoryMarks;
   readonly refusedFiles: typeof refusedFiles;
-  renderBlock(
-    part: Content,
-    context: TurnContext,
-    isStreaming: boolean,
-    message: ChatMessage,
-  ): unknown;
+  renderBlock(part: Content, context: TurnContext, message: ChatMessage): unknown;
   codeRendererFor(message: ChatMessage, context: TurnContext): MarkdownOptions['renderCode'];
   renderAvatar(author: Author): unknown;
   renderSources(context: TurnContext): unknown;
@@ -101,6 +119,7 @@ export interface Views {
       context: TurnContext,
     ): { get(): string; set(text: string): void };
   };
+  draws(block: Block): boolean;
   renderBlock(block: Block, message: ChatMessage, context: TurnContext): unknown;
   /** The host's own view of an error, or else the `notice`. */
   renderError(block: ErrorBlock, context: TurnContext, notice: unknown): unknown;

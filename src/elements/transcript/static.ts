@@ -5,13 +5,17 @@ import type { Turn } from '../../model/turn.js';
 import { renderQuestion, type Filling } from '../questions/question.js';
 import { questionStyles } from '../questions/question.styles.js';
 import { themeStyles } from '../shared/theme.styles.js';
+import { createTimeline, styles as timelineStyles } from '../timeline/timeline.js';
 import * as blocks from './blocks.js';
 import type { TranscriptOptions } from './options.js';
 import * as prose from './prose.js';
 import { renderTranscript, type TranscriptState } from './transcript.js';
 import { transcriptStyles } from './transcript.styles.js';
 
-export interface StaticOptions extends Pick<TranscriptOptions, 'locale' | 'imageOrigins'> {
+export interface StaticOptions extends Pick<
+  TranscriptOptions,
+  'locale' | 'imageOrigins' | 'titleOf'
+> {
   readonly fileUrl: NonNullable<TranscriptOptions['fileUrl']>;
   /** What has been decided and run since the last turn. */
   readonly work?: WorkState;
@@ -30,6 +34,7 @@ export const staticStyles: readonly CSSResult[] = [
   transcriptStyles,
   prose.styles,
   blocks.styles,
+  timelineStyles,
   questionStyles,
 ];
 
@@ -43,6 +48,6 @@ export function renderStaticTranscript(
     renderQuestion(request, { ...fillingOf?.(request), isEarly: view.open }, options.locale);
   return renderTranscript(
     { turns: views, work, hasNewer, branch },
-    { ...options, prose, blocks, renderForm },
+    { ...options, prose, blocks, timeline: createTimeline(), renderForm },
   );
 }

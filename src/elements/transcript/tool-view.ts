@@ -33,12 +33,18 @@ function makeIndex({ view: { turn }, next, work }: TurnContext) {
   };
 }
 
-const indexes = new WeakMap<TurnContext, ReturnType<typeof makeIndex>>();
+type Indexed = Pick<TurnContext, 'next' | 'work'> & {
+  readonly index: ReturnType<typeof makeIndex>;
+};
+const indexes = new WeakMap<TurnContext['view'], Indexed>();
 
-/** Made once for each drawing of a turn, which may have thousands of calls to look up. */
+/** Made once for each state of a turn, which may have thousands of calls to look up. */
 function indexOf(context: TurnContext) {
-  const index = indexes.get(context) ?? makeIndex(context);
-  indexes.set(context, index);
+  const { view, next, work } = context;
+  const known = indexes.get(view);
+  if (known && known.next === next && known.work === work) return known.index;
+  const index = makeIndex(context);
+  indexes.set(view, { next, work, index });
   return index;
 }
 
@@ -58,6 +64,10 @@ export function decisionOn(request: ApprovalRequestContent, context: TurnContext
   if (view.open) return 'undecided';
   return pendingApprovals.has(approvalId) ? 'pending' : 'lapsed';
 }
+
+/** Whether the visitor has yet to answer a request about this call, whose card then says it all. */
+export const isAsking = ({ request }: ToolView, context: TurnContext) =>
+  request !== undefined && ['pending', 'undecided'].includes(decisionOn(request, context));
 
 export function toToolView(call: ToolCallContent, context: TurnContext): ToolView {
   const { view, next, work } = context;

@@ -9,7 +9,7 @@ import type { ToolView } from './tool-view.js';
 const SPINNER = 'M12 4a8 8 0 1 1-8 8';
 const PAUSE = 'M9 6v12M15 6v12';
 
-const STATES = {
+export const TOOL_STATES = {
   running: [SPINNER, 'toolRunning'],
   waiting: [PAUSE, 'toolWaiting'],
   'awaiting-approval': [PAUSE, 'toolAwaiting'],
@@ -31,7 +31,7 @@ export const renderValue = (label: string, value: JsonValue | undefined) =>
 
 export function renderTool(call: ToolView, locale: Locale) {
   const words = locale.words(BLOCK_STRINGS);
-  const [path, label] = STATES[call.state];
+  const [path, label] = TOOL_STATES[call.state];
   return html`<details class="card tool" part="tool" data-state=${call.state}>
     <summary>
       ${icon(path)}<bdi class="name">${call.request?.title ?? call.name}</bdi>

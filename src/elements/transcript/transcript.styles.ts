@@ -12,6 +12,11 @@ export const transcriptStyles = css`
     padding-block: 0.3em;
   }
 
+  /* All that this turn did is in the timeline of an earlier one. */
+  .turn:not(:has(> *)) {
+    padding: 0;
+  }
+
   .question {
     justify-items: end;
     margin-block: 0.75em;

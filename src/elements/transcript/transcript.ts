@@ -8,6 +8,7 @@ import { pendingWork } from '../../transcript/pending.js';
 import { describeError } from '../localize/describe-error.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
 import { renderAnswerActions, renderQuestionActions } from './actions.js';
+import { layoutOf, shareOf } from './layouts.js';
 import { isQuestion, renderMessage } from './message.js';
 import type { TranscriptOptions, TurnContext } from './options.js';
 import { renderUnfinishedActions } from './versions.js';
@@ -23,8 +24,22 @@ export interface TranscriptState extends Pick<ConversationState, 'turns' | 'work
 export const isContinuation = ({ input }: Turn) =>
   input.length > 0 &&
   input.every(({ contents }) =>
-    contents.every(({ type }) => type === 'tool-result' || type === 'approval-response'),
+    contents.every(
+      (part) =>
+        part.type === 'tool-result' || part.type === 'approval-response' || 'resultOf' in part,
+    ),
   );
+
+/** The turns in view, as the answers that they make up. */
+function answersIn({ turns, work, hasNewer }: TranscriptState, options: TranscriptOptions) {
+  const answers: TurnContext[][] = [];
+  for (const [index, view] of turns.entries()) {
+    const next = turns[index + 1];
+    if (index === 0 || !isContinuation(view.turn)) answers.push([]);
+    answers.at(-1)!.push({ view, next, work: next || hasNewer ? undefined : work, options });
+  }
+  return answers;
+}
 
 /** One `.turn` for each turn. A turn is drawn again only when something that it shows changes. */
 export function renderTranscript(state: TranscriptState, options: TranscriptOptions): unknown {
@@ -32,22 +47,25 @@ export function renderTranscript(state: TranscriptState, options: TranscriptOpti
   const branch = state.branch ?? turns.map(({ turn }) => turn);
   const refused = options.blocks?.refusedFiles(branch);
   const marks = options.blocks?.memoryMarks(branch, state.omitted);
-  let start = 0;
+  const placed = answersIn(state, options).flatMap((contexts) => {
+    const layout = layoutOf(contexts);
+    return contexts.map((context) => {
+      const answer = context === contexts.at(-1) ? contexts.map(({ view }) => view) : [];
+      return { context, layout, answer };
+    });
+  });
   return repeat(
-    turns,
-    ({ turn }) => turn.id,
-    (view, index) => {
-      if (!isContinuation(view.turn)) start = index;
-      const next = turns[index + 1];
-      const work = next || state.hasNewer ? undefined : state.work;
-      const answer = next && isContinuation(next.turn) ? [] : turns.slice(start, index + 1);
+    placed,
+    ({ context }) => context.view.turn.id,
+    ({ context, layout, answer }) => {
+      const { view, next, work } = context;
       // Of the next turn only its results matter here, not each token of its text.
       const results = next && contentsOf(next.turn.output, 'tool-result').length;
       const leftOut = refused?.get(view.turn.id);
       const memory = marks?.get(view.turn.id);
       const shown = [view, work, options, next?.turn.id, next?.open, results, leftOut?.length];
-      return guard([...shown, JSON.stringify(memory), ...answer], () =>
-        renderTurn({ view, next, work, options, leftOut, memory }, answer),
+      return guard([...shown, shareOf(layout, view), JSON.stringify(memory), ...answer], () =>
+        renderTurn({ ...context, leftOut, memory, layout }, answer),
       );
     },
   );
@@ -55,13 +73,14 @@ export function renderTranscript(state: TranscriptState, options: TranscriptOpti
 
 /** @param answer The turns of the answer that ends here. None if it goes on. */
 function renderTurn(context: TurnContext, answer: readonly TurnView[]) {
-  const { view, work, options } = context;
+  const { view, work, options, layout } = context;
   const { turn, open } = view;
   const { locale, controls, blocks } = options;
   const { calls, approvals } = pendingWork(work && turn);
   const isFinished = answer.length > 0 && !open && calls.length + approvals.length === 0;
   const editing = controls?.isReadOnly ? undefined : controls;
-  const isTyping = open && turn.output.at(-1)?.contents.at(-1)?.type !== 'text';
+  const last = turn.output.at(-1)?.contents.at(-1);
+  const isTyping = open && !layout?.showsProgress && (last?.type !== 'text' || last.subagentId);
   return html`<div class="turn" part="turn" data-turn=${turn.id}>
     ${
       editing?.renderEditor(turn) ?? [
@@ -72,6 +91,7 @@ function renderTurn(context: TurnContext, answer: readonly TurnView[]) {
       ]
     }
     ${blocks?.renderNewlyLost(context.memory, locale)}
+    ${layout?.opening?.turnId === turn.id ? layout.opening.render() : nothing}
     ${turn.output.map((message) => renderMessage(message, context))}
     ${blocks?.renderSources(context)}
     ${isTyping ? html`<div class="typing" part="typing"><i></i><i></i><i></i></div>` : nothing}
