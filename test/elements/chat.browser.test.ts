@@ -80,7 +80,7 @@ describe('the list and the composer in a boundary', () => {
     await press('[part~=approve]');
     await until(() => shown().at(-1) === 'Heard the tool');
     await press('[aria-label=Regenerate]');
-    await until(() => state() === 'awaiting-approval');
+    await until(() => all('[part~=approve]')[0] && !state());
     await press('[aria-label="Previous version"]');
     await until(() => state() === 'done');
     expect(all('[part=version]')[0].textContent).to.equal('1/2');

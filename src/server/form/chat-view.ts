@@ -183,10 +183,13 @@ ${toHtml(top)}
   }
 
   #transcript(turns: readonly Turn[], state?: ThreadState): AsyncGenerator<string> {
+    const { tools = [] } = this.options;
+    const offered = typeof tools === 'function' ? tools(this.thread.store.ref.userId) : tools;
     return streamHtml(
       renderStaticTranscript(turns.map(withSafeError), {
         locale: this.locale,
         imageOrigins: this.options.imageOrigins,
+        titleOf: (name) => offered.find((tool) => tool.name === name)?.title,
         fileUrl: (file) => this.#fileUrls.get(file) ?? '',
         fillingOf: this.refused?.fillingOf,
         work: state?.work,

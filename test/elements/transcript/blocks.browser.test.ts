@@ -21,6 +21,7 @@ describe('blocks', () => {
     });
     expect(states(all)).to.deep.equal(['done', 'error', 'cancelled', 'done', 'running']);
     expect(all('.tool')[0].textContent).to.include('Oslo').and.include('sunny');
+    for (const summary of all('.work > summary')) summary.click();
     expect(all('.tool')[4].innerText).to.include('Half way');
   });
 
@@ -34,7 +35,8 @@ describe('blocks', () => {
   it('takes an approval, shows the decision, and gives focus to the composer', async () => {
     const asking = view('a', 'Hi', [call('1'), approval('p', '1')]);
     const { all, button, conversation, input, one, set } = await stage({ turns: [asking] });
-    expect(states(all)).to.deep.equal(['awaiting-approval']);
+    expect(all('.card').map(({ part }) => part.value)).to.deep.equal(['approval']);
+    expect(states(all)).to.deep.equal([]);
     button('Reject').focus();
     button('Reject').click();
     expect(conversation.calls).to.deep.equal([['reject', 'p', undefined]]);

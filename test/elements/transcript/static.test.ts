@@ -29,6 +29,22 @@ describe('the transcript on a server', () => {
     );
   });
 
+  it('folds work into the same summary, with its tools’ titles and every step', async () => {
+    const contents = Array.from({ length: 50 }, (_, n) => [
+      { type: 'tool-call', callId: `${n}`, name: 'crm', arguments: {} },
+      { type: 'tool-result', callId: `${n}`, result: 'ok' },
+    ]).flat();
+    const output = [{ role: 'assistant', contents }];
+    const turn = { id: 'a', parentId: null, at: 0, workEndedAt: 42_000, input: [], output };
+    const template = renderStaticTranscript([turn], {
+      locale: await loadLocale('en'),
+      titleOf: (name) => ({ crm: 'Look up the customer' })[name],
+    });
+    const page = await collectResult(render(template));
+    expect(page).to.include('Worked for 42 s, 50 steps').and.not.include('<button');
+    expect(page.match(/Look up the customer/g)).to.have.length(50);
+  });
+
   it('parts the summaries of reasoning that a gateway has run together', async () => {
     const reasoning = { type: 'reasoning', text: '**One****Two**\n\nA **word**.**Three**' };
     const output = [{ role: 'assistant', contents: [reasoning] }];

@@ -68,7 +68,8 @@ describe('a form’s buttons', () => {
   });
 
   it('show a call as waiting, then running, then cancelled', async () => {
-    expect(await states()).to.eql(['waiting', 'awaiting-approval']);
+    expect(await states()).to.eql(['waiting']);
+    expect((await page()).match(/class="card approval"/g)).to.have.length(1);
     expect(await page()).not.to.include('Running');
     await post({ BlockAction: 'approve:p' });
     await until(async () => `${await states()}` === 'running,done');
