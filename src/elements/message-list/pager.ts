@@ -9,6 +9,8 @@ import type { ScrollController } from './scroll-controller.js';
 /** In pixels: how near an edge asks for more turns, and the room left above a revealed one. */
 const NEAR_EDGE = 600;
 const HEADROOM = 32;
+/** With more turns than this, a page that is loaded at one edge pushes turns out at the other. */
+const NEARLY_FULL = 75;
 const REVEAL_MS = 2500;
 
 export const pagerStyles = css`
@@ -66,6 +68,8 @@ export class Pager {
     }
 
     const { scrollTop, scrollHeight, clientHeight } = scroller;
+    // Folded turns take no room. With both edges near, each load would call for the opposite one.
+    if (turns.length > NEARLY_FULL && scrollHeight - clientHeight < 2 * NEAR_EDGE) return;
     const wantsOlder = state.hasOlder && scrollTop < NEAR_EDGE;
     const wantsNewer = state.hasNewer && scrollHeight - clientHeight - scrollTop < NEAR_EDGE;
     const edge = wantsOlder ? turns[0] : wantsNewer && turns.at(-1);

@@ -14,6 +14,7 @@ import { workedMs } from '../../transcript/work-time.js';
 import type { Block, ToolState } from '../transcript/block-types.js';
 import type { TurnContext } from '../transcript/options.js';
 import { answerTo, isAsking, toToolView } from '../transcript/tool-view.js';
+import { isContinuation } from '../transcript/transcript.js';
 import type { Item, Placed, Run } from './items.js';
 
 /** An agent that takes a screenshot at each step keeps the earlier ones in its timeline. */
@@ -50,7 +51,13 @@ export class Gathering {
       }
     }
     for (const [item, file] of this.#files.slice(0, -FILES_IN_SIGHT)) this.#attach(item, file);
-    [...this.runs.values()].forEach((run, index, all) => (run.ms = timeOf(run, all[index + 1])));
+    const runs = [...this.runs.values()];
+    for (const [index, run] of runs.entries()) {
+      const { next, work } = run.contexts.at(-1)!;
+      const lacksStart = index === 0 && isContinuation(contexts[0]!.view.turn);
+      run.isPartial = lacksStart || (!run.isOver && !next && !work);
+      run.ms = run.isPartial ? undefined : timeOf(run, runs[index + 1]);
+    }
   }
 
   #take(placed: Placed): void {
@@ -145,7 +152,7 @@ export class Gathering {
   #runAt({ part, context }: Placed): Run {
     if (this.current) return this.current;
     const key = `${context.view.turn.id} run ${this.runs.size}`;
-    this.current = { key, items: [], contexts: [context], isOver: false, ms: undefined };
+    this.current = { key, items: [], contexts: [context], isOver: false, isPartial: false, ms: undefined };
     this.runs.set(part, this.current);
     return this.current;
   }

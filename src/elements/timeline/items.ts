@@ -41,6 +41,8 @@ export interface Run {
   readonly contexts: TurnContext[];
   /** The answer has gone on in words. */
   isOver: boolean;
+  /** It may go on in turns that are not in view, as in an answer of more turns than a list holds. */
+  isPartial: boolean;
   ms: number | undefined;
 }
 

@@ -22,13 +22,14 @@ function spellTime(ms: number, locale: Locale): string {
   });
 }
 
-function describeDone({ ms }: Run, rows: readonly Item[], locale: Locale): string {
+function describeDone({ ms, isPartial }: Run, rows: readonly Item[], locale: Locale): string {
   const words = locale.words(TIMELINE_STRINGS);
   const count = rows.filter(isStep).length;
   const time = ms === undefined ? undefined : spellTime(ms, locale);
   if (count === 0)
     return time ? fill(words.thoughtFor, { time }) : locale.words(BLOCK_STRINGS).reasoning;
   const steps = locale.count(words.stepCount, count);
+  if (isPartial) return fill(words.atLeast, { steps });
   return time ? fill(words.workedFor, { time, steps }) : steps;
 }
 

@@ -176,6 +176,14 @@ describe('an answer’s work', () => {
     expect(button('Show later steps')).to.exist;
   });
 
+  it('claims no total for an answer that outruns the turns in view, and does not page on', async () => {
+    const turns = many(90, (id) => view(id, answers(result(`${id - 1}`, 'ok')), done(id)));
+    const { conversation, one } = await stage({ turns, hasOlder: true });
+    expect(read(one('.work'))).to.equal('At least 90 steps');
+    expect(conversation.calls).to.eql([]);
+    expect(one('[data-key=loadOlder]')).to.exist;
+  });
+
   it('folds the approvals that nobody was asked for', async () => {
     const allowed = (id) => [
       call(id, 'pay'),

@@ -7,6 +7,7 @@ export const TIMELINE_STRINGS = {
   inSeconds: '{seconds} s',
   inMinutes: '{minutes} min {seconds} s',
   stepCount: { one: '{count} step', other: '{count} steps' } as Plural,
+  atLeast: 'At least {steps}',
   stepOf: '{agent}: {step}',
   stepFailed: 'Failed: {step}',
   moreFailed: { one: '{count} more step failed', other: '{count} more steps failed' } as Plural,

@@ -106,6 +106,7 @@ export default {
   inSeconds: '{seconds} ث',
   inMinutes: '{minutes} د {seconds} ث',
   stepCount: { one: 'خطوة واحدة', two: 'خطوتان', few: '{count} خطوات', other: '{count} خطوة' },
+  atLeast: '{steps} على الأقل',
   stepOf: '{agent}: {step}',
   stepFailed: 'فشل: {step}',
   moreFailed: {

@@ -109,6 +109,7 @@ export default {
   inSeconds: '{seconds} s',
   inMinutes: '{minutes} min {seconds} s',
   stepCount: { one: '{count} Schritt', other: '{count} Schritte' },
+  atLeast: 'Mindestens {steps}',
   stepOf: '{agent}: {step}',
   stepFailed: 'Fehlgeschlagen: {step}',
   moreFailed: {

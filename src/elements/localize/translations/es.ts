@@ -105,6 +105,7 @@ export default {
   inSeconds: '{seconds} s',
   inMinutes: '{minutes} min {seconds} s',
   stepCount: { one: '{count} paso', other: '{count} pasos' },
+  atLeast: 'Al menos {steps}',
   stepOf: '{agent}: {step}',
   stepFailed: 'Falló: {step}',
   moreFailed: { one: 'Falló {count} paso más', other: 'Fallaron {count} pasos más' },

@@ -107,6 +107,7 @@ export default {
   inSeconds: '{seconds} s',
   inMinutes: '{minutes} min {seconds} s',
   stepCount: { one: '{count} étape', other: '{count} étapes' },
+  atLeast: 'Au moins {steps}',
   stepOf: '{agent} : {step}',
   stepFailed: 'Échec : {step}',
   moreFailed: { one: '{count} autre étape a échoué', other: '{count} autres étapes ont échoué' },

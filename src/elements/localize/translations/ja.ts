@@ -103,6 +103,7 @@ export default {
   inSeconds: '{seconds} 秒',
   inMinutes: '{minutes} 分 {seconds} 秒',
   stepCount: { other: '{count} ステップ' },
+  atLeast: '{steps}以上',
   stepOf: '{agent}: {step}',
   stepFailed: '失敗: {step}',
   moreFailed: { other: 'ほかに {count} ステップが失敗しました' },

@@ -104,6 +104,7 @@ export default {
   inSeconds: '{seconds} s',
   inMinutes: '{minutes} min {seconds} s',
   stepCount: { one: '{count} etapa', other: '{count} etapas' },
+  atLeast: 'Pelo menos {steps}',
   stepOf: '{agent}: {step}',
   stepFailed: 'Falhou: {step}',
   moreFailed: { one: 'Mais {count} etapa falhou', other: 'Mais {count} etapas falharam' },

@@ -100,6 +100,7 @@ export default {
   inSeconds: '{seconds} 秒',
   inMinutes: '{minutes} 分 {seconds} 秒',
   stepCount: { other: '{count} 个步骤' },
+  atLeast: '至少 {steps}',
   stepOf: '{agent}：{step}',
   stepFailed: '失败：{step}',
   moreFailed: { other: '另有 {count} 个步骤失败' },
