@@ -79,6 +79,24 @@ describe('the visitor', () => {
     await reads('Cancelled');
   });
 
+  it('loads the timeline only for a chat with work, and finds the same summary after a reload', async () => {
+    const tools = setUp(`boundary.tools = [{ name: 'crm', title: 'Find you', execute: () => 1 }];`);
+    const chat = await stage.open(chatPage('', tools));
+    await exchange(chat, 'Hi', 'Hello');
+    expect(stage.site.requested.join()).not.to.include('timeline');
+    await chat.ask('Go');
+    (await stage.model.next()).call('c1', 'crm').end('tool_calls');
+    (await stage.model.next()).call('c2', 'get_order').end('tool_calls');
+    (await stage.model.next()).text('Found').end();
+    const summary = async () => (await texts(chat, '[part=work-summary]')).join();
+    await until(async () => (await texts(chat, '.actions:not(.of-question)')).length === 2);
+    const before = await summary();
+    expect(before).to.match(/^Worked for \d+ s, 2 steps$/);
+    await chat.page.reload();
+    await until(async () => (await summary()) === before);
+    expect(await texts(chat, '.tool .name')).to.eql(['Find you', 'Get order']);
+  });
+
   it('finds an edit as it was after a reload, and sent text gone from a second tab', async () => {
     const chat = await stage.open(chatPage());
     await exchange(chat, 'Hi', 'Hello');

@@ -99,7 +99,7 @@ export class Gathering {
   #takeStep(placed: Placed<StepContent>): void {
     const { part, context } = placed;
     const state = stateOf(part, context);
-    const earlier = this.#steps.get(part.id);
+    const earlier = part.id ? this.#steps.get(part.id) : undefined;
     const caller = part.parentCallId ? this.#calls.get(part.parentCallId) : undefined;
     // A step that an approval held up goes on in a later turn.
     const resumed = earlier?.step?.status === 'running' ? earlier : undefined;
@@ -107,7 +107,7 @@ export class Gathering {
     item.step = part;
     item.state = item.call && state !== 'error' && !isAhead(state, item) ? item.call.state : state;
     this.folded.add(part);
-    this.#steps.set(part.id, item);
+    if (part.id) this.#steps.set(part.id, item);
   }
 
   /** The visitor's own decisions stay in sight. Those that follow from "Allow for this chat" fold. */

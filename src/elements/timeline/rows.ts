@@ -14,7 +14,7 @@ const PAGE_ROWS = 40;
 /** Rows that are nested deeper are indented no further, for a phone's sake. */
 const MAX_INDENT = 3;
 
-const DOT = 'M12 10a2 2 0 1 0 0 4 2 2 0 0 0 0-4';
+const DOT = 'M12 8a4 4 0 1 0 0 8 4 4 0 0 0 0-8';
 const AGENT = 'M12 4a4 4 0 1 0 0 8 4 4 0 0 0 0-8M5 20q1-5 7-5t7 5';
 
 /** Gateways run a model's summaries together, each of which opens with a title in bold. */
@@ -43,8 +43,8 @@ function renderHeading(item: Item) {
 
 function renderCall(item: Item, call: NonNullable<Item['call']>, folds: Folds | undefined) {
   const words = item.context.options.locale.words(BLOCK_STRINGS);
-  // A sub-agent's output is already there, as the rows below.
-  const hasNews = call.state === 'running' && call.result !== undefined && !item.step;
+  // Plain text is already in the heading, and a sub-agent's output is in the rows below.
+  const hasNews = call.state === 'running' && typeof call.result === 'object' && !item.step;
   const isOpen = folds?.isOpen(item.key, hasNews) ?? hasNews;
   // Arguments that are arriving would be written out whole for each piece, with nobody looking.
   const input = call.incomplete && folds && !isOpen ? undefined : call.arguments;

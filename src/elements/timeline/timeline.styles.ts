@@ -68,9 +68,10 @@ export const timelineStyles = css`
     border-radius: 50%;
   }
 
-  .work summary .note {
+  .work :is(summary, .heading) .note {
+    color: var(--_muted);
     display: grid;
-    flex: 0 1000 auto;
+    flex: 1 1 0;
     min-width: 0;
   }
 

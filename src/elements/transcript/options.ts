@@ -21,7 +21,7 @@ export interface TranscriptOptions {
   /** Without it, only text shows. */
   readonly blocks: Blocks | undefined;
   /** Without it, each call has a card, and reasoning, steps and plans are left out. */
-  readonly timeline: Timeline | undefined;
+  readonly timeline?: Timeline | undefined;
   /** A tool's `title`, where the tool is at hand. */
   readonly titleOf?: ((name: string) => string | undefined) | undefined;
   readonly imageOrigins?: readonly string[] | undefined;

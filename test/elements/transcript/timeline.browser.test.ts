@@ -88,7 +88,7 @@ describe('an answer’s work', () => {
     list.renderers = { tools: { chart: () => 'A chart' } };
     await painted();
     expect(all('.work').map(read)).to.eql(['2 steps']);
-    expect(read(one('[part=failure]'))).to.equal('Failed: Search No network');
+    expect(read(one('[part=failure]'))).to.equal('Search failed No network');
     expect(all('.tool .name').map(({ textContent }) => textContent)).to.eql(['Search', 'Draw']);
     for (const shown of [button('Approve'), one('[part=image]'), list.firstElementChild])
       expect(shown.checkVisibility()).to.be.true;
@@ -118,7 +118,7 @@ describe('an answer’s work', () => {
       text('Hold.'),
     ];
     const { all, one } = await stage({ turns: [view('a', 'Hi', parts)] });
-    expect(read(one('.answer'))).to.equal('3 steps Failed: Sub-agent Timed out Hold.');
+    expect(read(one('.answer'))).to.equal('3 steps Sub-agent failed Timed out Hold.');
     one('.work > summary').click();
     const rowOf = (row) => `${row.ariaLevel} ${read(row.querySelector('.name, .markdown'))}`;
     expect(all('.timeline > li').map(rowOf)).to.eql([

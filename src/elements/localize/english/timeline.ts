@@ -9,7 +9,7 @@ export const TIMELINE_STRINGS = {
   stepCount: { one: '{count} step', other: '{count} steps' } as Plural,
   atLeast: 'At least {steps}',
   stepOf: '{agent}: {step}',
-  stepFailed: 'Failed: {step}',
+  stepFailed: '{step} failed',
   moreFailed: { one: '{count} more step failed', other: '{count} more steps failed' } as Plural,
   unnamedStep: 'Step',
   subagent: 'Sub-agent',
