@@ -113,7 +113,7 @@ export class Gathering {
   /** The visitor's own decisions stay in sight. Those that follow from "Allow for this chat" fold. */
   #takeRequest(placed: Placed<ApprovalRequestContent>): void {
     const { part, context } = placed;
-    const item = this.#calls.get(part.callId);
+    const item = part.callId ? this.#calls.get(part.callId) : undefined;
     const answer = item && answerTo(part, context);
     const isUnasked =
       answer?.reason === ALLOWED_FOR_CHAT &&
