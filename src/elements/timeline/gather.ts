@@ -152,7 +152,14 @@ export class Gathering {
   #runAt({ part, context }: Placed): Run {
     if (this.current) return this.current;
     const key = `${context.view.turn.id} run ${this.runs.size}`;
-    this.current = { key, items: [], contexts: [context], isOver: false, isPartial: false, ms: undefined };
+    this.current = {
+      key,
+      items: [],
+      contexts: [context],
+      isOver: false,
+      isPartial: false,
+      ms: undefined,
+    };
     this.runs.set(part, this.current);
     return this.current;
   }

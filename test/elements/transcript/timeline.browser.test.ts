@@ -42,7 +42,9 @@ describe('an answer’s work', () => {
     const { all, set } = await stage({ turns: [view('a', 'Hi', parts)] });
     expect(all('.work').map(read)).to.eql(['Reasoning', '1 step']);
     const timed = { workEndedAt: AT + 65_000 };
-    await set({ turns: [view('a', 'Hi', parts, timed), view('b', 'And', parts.slice(0, 2), timed)] });
+    await set({
+      turns: [view('a', 'Hi', parts, timed), view('b', 'And', parts.slice(0, 2), timed)],
+    });
     expect(all('.work').map(read)).to.eql([
       'Reasoning',
       'Worked for 1 min 5 s, 1 step',
@@ -78,11 +80,10 @@ describe('an answer’s work', () => {
     const picture = { ...file('map.png', 'image/png'), resultOf: '2' };
     const turns = [
       view('a', 'Hi', [call('1', 'search'), call('2', 'draw'), call('3', 'chart')]),
-      view(
-        'b',
-        answers(result('1', 'No network', { isError: true }), result('2', 'ok'), picture),
-        [call('4', 'pay'), approval('p', '4')],
-      ),
+      view('b', answers(result('1', 'No network', { isError: true }), result('2', 'ok'), picture), [
+        call('4', 'pay'),
+        approval('p', '4'),
+      ]),
     ];
     const { all, list, one, button, painted } = await stage({ turns });
     list.renderers = { tools: { chart: () => 'A chart' } };
@@ -102,7 +103,11 @@ describe('an answer’s work', () => {
     await painted();
     await set(streaming([writing('A b', true)]));
     await set(streaming([writing('A b c', false)]));
-    expect(seen).to.eql([['A', true], ['A b', true], ['A b c', false]]);
+    expect(seen).to.eql([
+      ['A', true],
+      ['A b', true],
+      ['A b c', false],
+    ]);
     expect(all('.work')).to.eql([]);
   });
 
@@ -203,7 +208,10 @@ describe('an answer’s work', () => {
       await set(streaming([...parts, call(id, `look_${id}`)]));
       parts.push(...done(id, `look_${id}`));
     }
-    const told = () => all('.announcer p').map(read).filter((line) => line.startsWith('Look'));
+    const told = () =>
+      all('.announcer p')
+        .map(read)
+        .filter((line) => line.startsWith('Look'));
     await until(() => told().length > 0);
     await set(streaming([...parts, call('4', 'look_4')]));
     expect(told()).to.eql(['Look 3']);
