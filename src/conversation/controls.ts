@@ -1,4 +1,6 @@
+import * as v from 'valibot';
 import type { JsonObject } from '../model/json.js';
+import { parse } from '../storage/schemas.js';
 
 export interface Choice {
   readonly value: string;
@@ -11,6 +13,18 @@ export interface Control {
   readonly label: string;
   readonly choices?: readonly Choice[] | undefined;
 }
+
+const ChoiceSchema = v.object({ value: v.string(), label: v.string() });
+const ControlsSchema = v.nullish(
+  v.array(
+    v.object({ name: v.string(), label: v.string(), choices: v.optional(v.array(ChoiceSchema)) }),
+  ),
+);
+
+export const areControls = (given: unknown) => v.is(ControlsSchema, given);
+
+/** Throws `invalid`, naming the field at fault. */
+export const checkControls = (given: unknown) => void parse(ControlsSchema, given, '`controls`');
 
 /**
  * The value of each control: the first that it still offers, and otherwise off or its first choice.

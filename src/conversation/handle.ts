@@ -71,7 +71,7 @@ export function handleOf(session: Session): Chat {
       return session.repository;
     },
     draft,
-    subscribe: (listener) => session.subscribe(listener),
+    subscribe: (listener) => session.subscribe(isolated(listener)),
     appendMessages: (messages, options) => session.appendMessages(messages, options),
     openThread: (threadId) => session.openThread(threadId),
     newThread: () => session.newThread(),
@@ -79,5 +79,16 @@ export function handleOf(session: Session): Chat {
     ...(Object.fromEntries(COMMANDS.map(forward)) as Pick<Conversation, Command>),
   };
 }
+
+/** As with an event's listener, what it throws is reported, and does not fail the chat. */
+const isolated = (listener: () => void) => () => {
+  try {
+    listener();
+  } catch (error) {
+    queueMicrotask(() => {
+      throw error;
+    });
+  }
+};
 
 const NO_FILES = [] as const;

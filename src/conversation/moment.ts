@@ -3,6 +3,7 @@ import type { Circumstances } from '../model/circumstances.js';
 import { defined } from '../model/defined.js';
 import type { ChatMessage } from '../model/message.js';
 import { readContext } from './additions.js';
+import { checkControls } from './controls.js';
 import { checkedCircumstances } from './host-input.js';
 import type { OpenThread } from './open-thread.js';
 import type { Settings } from './settings.js';
@@ -13,6 +14,8 @@ export interface Moment extends Circumstances {
 }
 
 export function readMoment(settings: Settings, given: SendOptions): Moment {
+  // The message would go without the options that the host meant it to have.
+  checkControls(settings.controls);
   const { context = readContext(settings.context), options } = given;
   return { ...checkedCircumstances({ context, options }), address: globalThis.location?.href };
 }

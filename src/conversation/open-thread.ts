@@ -12,6 +12,7 @@ import { moveToMemory } from '../storage/move-to-memory.js';
 import { RECORDS } from '../storage/records.js';
 import { toUpdates } from '../transcript/updates.js';
 import { Announcer } from './announcer.js';
+import { areControls } from './controls.js';
 import { CurrentThread, type ThreadChoice } from './current-thread.js';
 import type { Drafts } from './drafts.js';
 import { announceEnd } from './events.js';
@@ -171,7 +172,7 @@ export class OpenThread {
           title: tool.title,
           isTied: Boolean(tool.execute) && !tool.anywhere,
         })),
-        controls: settings.controls,
+        controls: areControls(settings.controls) ? settings.controls : undefined,
         model: settings.model,
         isReadOnly: settings.readOnly,
         encrypts: storage.codec.encrypts,

@@ -7,6 +7,7 @@ export {
   type Shelf,
   type Writing,
 } from '../conversation/draft.js';
+export { areControls } from '../conversation/controls.js';
 export type { EventDetails } from '../conversation/events.js';
 export { handleOf } from '../conversation/handle.js';
 export { RESTORING } from '../conversation/present.js';

@@ -84,6 +84,15 @@ describe('a message’s circumstances', () => {
       }
     });
 
+    it('are refused with the cause while the controls are malformed', async () => {
+      const tab = await browser.open({ controls: [{ name: 'model', label: 'M', choices: 'a b' }] });
+      const { message } = await rejection(tab.conversation.send('Hi'));
+      expect([message.includes('`controls`, at 0.choices'), tab.state.status]).to.eql([
+        true,
+        'idle',
+      ]);
+    });
+
     it('leave no mark on the request of a page that has none', async () => {
       goTo('/one');
       const tab = await browser.open({ tools: [{ name: 'look', execute() {} }] });

@@ -125,3 +125,23 @@ for (const [tag, page] of Object.entries(PAGES)) {
     });
   });
 }
+
+describe('A listener that throws', () => {
+  const stage = useStage();
+
+  it('is reported, and the chat goes on', async () => {
+    const chat = await Shell.open(stage, PAGES['agent-chat']());
+    await chat.run((element) => {
+      addEventListener(
+        'error',
+        (event) => (event.preventDefault(), (window.heard = event.message)),
+      );
+      element.conversation.subscribe(() => JSON.parse('{'));
+      return element.newThread();
+    });
+    await chat.ask('Hi');
+    (await stage.model.next()).text('Hello').end();
+    await chat.shows('Hello');
+    expect(await chat.run(() => window.heard)).to.contain('SyntaxError');
+  });
+});

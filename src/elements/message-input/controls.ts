@@ -1,6 +1,6 @@
 import { css, html, nothing, type ReactiveElement } from 'lit';
 import { live } from 'lit/directives/live.js';
-import type { Choice, Control, OpenConversation } from '../../core.js';
+import { areControls, type Choice, type Control, type OpenConversation } from '../../core.js';
 
 /** A choice that is being stored, which may have to wait for a send before it. */
 interface Unsaved {
@@ -20,7 +20,9 @@ export class Controls {
 
   render(conversation: OpenConversation | undefined, disabled: boolean) {
     if (!conversation) return nothing;
-    return conversation.settings.controls?.map((control) => {
+    const { controls } = conversation.settings;
+    if (!areControls(controls)) return undefined;
+    return controls?.map((control) => {
       const { name, choices } = control;
       const unsaved = this.#unsaved.findLast(
         (each) => each.conversation === conversation && each.name === name,
