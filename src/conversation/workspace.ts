@@ -121,8 +121,11 @@ export class Workspace {
     return (name, origin = {}) => {
       const tool = this.settings.tools?.find((each) => each.name === name);
       if (!tool?.execute) return tool;
-      if (!tool.anywhere && !whereabouts.isAt(threadId, origin)) return undefined;
+      const isAway = () => !tool.anywhere && !whereabouts.isAt(threadId, origin);
+      if (isAway()) return undefined;
       const execute: Tool['execute'] = (input, context) => {
+        // The call's claim has been stored since, which takes time.
+        if (isAway()) throw new Error('The tool was not run, since the visitor has left the page.');
         const run = () => callouts.make(() => tool.execute?.(input, context), context.signal);
         return whereabouts.lead(threadId, origin, run);
       };

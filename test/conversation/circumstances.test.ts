@@ -154,6 +154,16 @@ describe('a message’s circumstances', () => {
       expect(runs).to.eql(['/two']);
     });
 
+    it('does not run if the visitor leaves while its claim is being stored', async () => {
+      const { tab, runs } = await askedAt('/one', '/one');
+      tab.workspace.storeOf('T-1').listen(({ records }) => {
+        if (records?.[0].endsWith('/call/edit')) goTo('/two');
+      });
+      const [{ result }] = contentsOf((await tab.answer('Oh')).request.messages, 'tool-result');
+      expect(runs).to.eql([]);
+      expect(JSON.stringify(result)).to.contain('left the page');
+    });
+
     it('can be rejected, and the model is told', async () => {
       const { tab, runs } = await askedAt('/one', '/two');
       await tab.becomes('awaiting-input');
