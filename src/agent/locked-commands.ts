@@ -41,6 +41,9 @@ async function withdraw(thread: GuardedThread, { name, turnId }: Named<'withdraw
   // The lock keeps it from being sent meanwhile. So does another turn that holds the lock.
   const lease = await admitUnlessBusy(thread);
   try {
+    // A page in memory holds the lock with no turn open on the disk, and may be sending this one.
+    const { queued } = await readSnapshot(store, { leafId: null });
+    if (!lease && queued.some((message) => message.name === name && message.isTaken)) return false;
     await store.erase(name);
     return !(await readSnapshot(store, { leafId: null, soughtId: turnId })).hasSought;
   } finally {

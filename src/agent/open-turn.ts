@@ -4,7 +4,7 @@ import type { ChatResponseUpdate, TurnOutcome } from '../model/message.js';
 import { isCutShort, type Turn } from '../model/turn.js';
 import type { Body } from '../storage/codec.js';
 import type { RecordEntry, TurnEntry, Write } from '../storage/entries.js';
-import { RECORDS } from '../storage/records.js';
+import { RECORDS, ticketOf } from '../storage/records.js';
 import type { ThreadStore } from '../storage/thread-store.js';
 import { reduceTurn } from '../transcript/reducer.js';
 import { titleOf } from '../transcript/title.js';
@@ -39,7 +39,7 @@ export class OpenTurn {
     { agentId, channel, instructions }: AgentSettings,
     head: readonly ChatResponseUpdate[] = [],
   ): Promise<OpenTurn> {
-    const { row, epoch } = snapshot;
+    const { row, epoch, queued } = snapshot;
     const live = row?.buried ? undefined : row;
     const place = { id: turnId, parentId, at: Math.max(Date.now(), (live?.updatedAt ?? 0) + 1) };
     const keep = (name: string, body: Body, original?: boolean) =>
@@ -50,6 +50,7 @@ export class OpenTurn {
       parentId !== null && workPrefix(parentId),
       regenerate && replacesId && unansweredName(replacesId),
       source,
+      queued.some(({ name, hadTicket }) => name === source && hadTicket) && ticketOf(source!),
       // A run that outlived its database may have left batches with no turn.
       RECORDS.journal,
     ];

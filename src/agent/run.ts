@@ -10,6 +10,7 @@ import { isSameJson } from './agent-state.js';
 import type { Opening, TurnPlan } from './commands.js';
 import { completeInput } from './input.js';
 import { OpenTurn } from './open-turn.js';
+import { erasingOnReply } from './outbox.js';
 import { noteRunId, Reply } from './reply.js';
 import { buildRequest, type NotedRequest } from './request.js';
 import type { ThreadSnapshot } from './snapshot.js';
@@ -44,9 +45,14 @@ export async function startRun(
       onWait: (milliseconds) => open.feed.waitUntil(Date.now() + milliseconds),
       onRunId: (runId) => noteRunId(store, snapshot.epoch, plan.turnId, runId),
     };
+    const queued = snapshot.queued.find(({ name }) => name === plan.source);
+    const isOnDisk = queued?.hadTicket && store.site.fallback?.causeOf(store.ref);
     const updates = ask(store, opened, open.turn, step, (request) => {
       options.signal.throwIfAborted();
-      return client.stream(request, options);
+      // Whether it was sent is not known, so it is for the visitor to ask again.
+      if (queued?.isTaken) throw new ThreadkeepError('cut-short');
+      const reply = client.stream(request, options);
+      return isOnDisk ? erasingOnReply(store, queued.name, reply) : reply;
     });
     const reply = new Reply(store, open, opened, step);
     return { finished: withLease(lease, ({ signal }) => reply.write(updates, signal)) };

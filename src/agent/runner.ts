@@ -7,7 +7,7 @@ import { RECORDS } from '../storage/records.js';
 import type { AgentThread } from './admission.js';
 import type { Command, LockedCommand, Opening } from './commands.js';
 import { isAnswering, nextAction, stageOf, type NextAction } from './next-action.js';
-import { anchorOf, enqueue } from './outbox.js';
+import { enqueue, readBranchOf } from './outbox.js';
 import { readSnapshot, type QueuedMessage, type ThreadSnapshot } from './snapshot.js';
 import type { HasTool } from './work.js';
 
@@ -43,6 +43,8 @@ export class ThreadRunner {
   readonly #waiters = new Set<() => void>();
   /** The branch on which something last happened. */
   #anchor: Anchor | undefined;
+  /** The branch that was last resumed, until it is seen to need nothing. */
+  #resumed: Anchor | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #isLooking = false;
   #mustLookAgain = false;
@@ -126,6 +128,7 @@ export class ThreadRunner {
   }
 
   #resume(anchor: Anchor | undefined): true {
+    if (anchor !== this.#anchor) this.#resumed = anchor;
     this.#anchor = anchor;
     this.#hasFailed = false;
     this.#lookIn(0);
@@ -182,13 +185,21 @@ export class ThreadRunner {
 
   async #decide(): Promise<[ThreadSnapshot, NextAction]> {
     const { store } = this.#thread;
-    const snapshot = await readSnapshot(store, { anchor: this.#anchor });
+    const [anchor, resumed] = [this.#anchor, this.#resumed];
+    const snapshot = await readSnapshot(store, { anchor });
     const action = this.#actionFor(snapshot);
     this.#hasLeftovers = action.type !== 'rest' || snapshot.queued.length > 0;
     if (isAnswering(action)) return [snapshot, action];
+    // A reply on another branch may have kept that one waiting.
+    if (resumed && resumed !== anchor) {
+      const own = await readSnapshot(store, { anchor: resumed });
+      const next = this.#actionFor(own);
+      if (isAnswering(next)) return [own, next];
+    }
+    if (this.#resumed === resumed) this.#resumed = undefined;
     // A queued message belongs to the branch on which it was written, and waits only for that one.
     for (const [index, message] of snapshot.queued.entries()) {
-      const own = await readSnapshot(store, { anchor: anchorOf(message) });
+      const own = await readBranchOf(store, message);
       const next = this.#actionFor({ ...own, queued: snapshot.queued.slice(index) });
       if (next.type === 'send-queued' || isAnswering(next)) return [own, next];
     }

@@ -8,7 +8,7 @@ import type { Body } from '../storage/codec.js';
 import type { RecordEntry, ThreadRow } from '../storage/entries.js';
 import { toOpenTurn } from '../storage/journal.js';
 import { readOutline, type Outline, type OutlineQuery } from '../storage/outline.js';
-import { RECORDS } from '../storage/records.js';
+import { isTicket, RECORDS, ticketOf } from '../storage/records.js';
 import type { ThreadStore } from '../storage/thread-store.js';
 import type { WindowMove } from '../storage/window.js';
 import type { StateEdits } from './agent-state.js';
@@ -34,6 +34,10 @@ export type QueuedPlace = {
   readonly afterId: string | null;
   /** As in an `Anchor`. */
   readonly since?: number;
+  /** The turn after that one which the message was written behind: open then, or queued itself. */
+  readonly behindId?: string;
+  /** It was stored with a ticket: see `ticketOf`. */
+  readonly hadTicket?: boolean;
 };
 
 export interface QueuedMessage extends Partial<QueuedPlace> {
@@ -41,6 +45,8 @@ export interface QueuedMessage extends Partial<QueuedPlace> {
   readonly name: string;
   /** Missing if the key that sealed it went with an earlier page. */
   readonly input: readonly ChatMessage[] | undefined;
+  /** A page that went on in memory has taken its ticket, and so may have sent it. */
+  readonly isTaken?: boolean;
 }
 
 /** All that is known of a thread, from one consistent read. */
@@ -144,7 +150,7 @@ async function decode(
   const notes = leaf && (await store.decodeRecords(records, workPrefix(leaf.id)));
   const isSameLife = leaf && previous?.epoch === row?.epoch;
   const stateEdits = new Map([...((isSameLife && previous?.stateEdits) || []), ...edits]);
-  const queued = [...outbox].map(toQueued);
+  const queued = toQueue(outbox);
   const endId = open?.parentId === (leaf?.id ?? null) ? open.id : leaf?.id;
   const since = Math.max(row && !row.buried ? row.updatedAt : 0, open?.at ?? 0);
   return {
@@ -157,8 +163,12 @@ async function decode(
   };
 }
 
-function toQueued([name, { input, value }]: [string, Body]): QueuedMessage {
-  return { ...(value as QueuedPlace | undefined), name: RECORDS.outbox + name, input };
+function toQueue(outbox: ReadonlyMap<string, Body>): QueuedMessage[] {
+  return [...outbox].flatMap(([key, { input, value }]) => {
+    const [name, place] = [RECORDS.outbox + key, value as QueuedPlace | undefined];
+    const isTaken = place?.hadTicket && !outbox.has(ticketOf(key));
+    return isTicket(name) ? [] : { ...place, name, input, ...(isTaken && { isTaken }) };
+  });
 }
 
 /** The leaf's work, unless a turn has followed the leaf and so has dealt with it. */

@@ -1,7 +1,7 @@
 import type { Backend } from '../storage/backend.js';
 import type { Entry, RecordEntry } from '../storage/entries.js';
 import { fingerprint } from '../storage/fingerprint.js';
-import { RECORDS } from '../storage/records.js';
+import { isTicket, RECORDS } from '../storage/records.js';
 import { setAside } from '../storage/returned.js';
 import { eachChange } from './pages.js';
 import type { Progress } from './progress.js';
@@ -36,7 +36,8 @@ export async function rescueUnsent(
     // In the order that a message moves through them, so that one on its way is not missed.
     for (const prefix of [RECORDS.unsent, RECORDS.draft, RECORDS.outbox, RECORDS.open]) {
       const records = await backend.readRecords(userId, { threadId, prefix });
-      rescued.push(...records.map((record) => setAside(record, row.agentId)));
+      const written = records.filter(({ name }) => !isTicket(name));
+      rescued.push(...written.map((record) => setAside(record, row.agentId)));
     }
   }
   for (const entry of agents.size > 0 ? await readUnsent(backend, userId, progress) : []) {

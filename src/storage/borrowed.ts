@@ -1,13 +1,14 @@
 import type { ThreadRef } from '../model/thread.js';
 import type { Backend } from './backend.js';
 import type { Erasure, Revision, Write } from './entries.js';
-import { RECORDS } from './records.js';
+import { isTicket, RECORDS } from './records.js';
 
 const KINDS = [RECORDS.outbox, RECORDS.work];
 
 /**
  * The queue and the tool calls that a thread took with it into memory. The disk still has them, and
  * so may other tabs. A full disk can erase, so whoever erases one there is the one to carry it out.
+ * Of a queued message it erases only the ticket, so that the words outlast a page that never sends them.
  */
 export class Borrowed {
   #names: readonly string[];
@@ -35,8 +36,10 @@ export class Borrowed {
       const records = await disk.readRecords(userId, { threadId, prefix: kind });
       const stored = records.map(({ name }) => name);
       const hasGrown = kind === RECORDS.work && stored.length > ours().length;
-      if (!hasGrown && ours().every((name) => stored.includes(name))) continue;
-      lost.push(...ours().map((prefix): Erasure => ({ kind: 'erase', threadId, prefix })));
+      const missing = ours().filter((name) => !stored.includes(name));
+      // A message whose ticket has gone stays in view, until it is known to have been sent.
+      const given = !hasGrown && missing.every(isTicket) ? missing : ours();
+      lost.push(...given.map((prefix): Erasure => ({ kind: 'erase', threadId, prefix })));
     }
     this.release(lost);
     return lost;

@@ -15,7 +15,7 @@ import { Borrowed } from './borrowed.js';
 import type { Erasure, Revision, ThreadRow, Write } from './entries.js';
 import { MemoryBackend } from './memory-backend.js';
 import { NoticeBus, type Notice } from './notices.js';
-import { holdsOriginals, RECORDS } from './records.js';
+import { holdsOriginals, isQueuedMessage, RECORDS, ticketOf } from './records.js';
 
 interface Move {
   readonly cause: ErrorInfo;
@@ -147,6 +147,7 @@ export class Fallback implements CacheBackend {
     return found.filter(({ threadId }) => !this.causeOf({ userId, threadId }));
   }
 
+  /** A queued message that is named along with its ticket stays on the disk. */
   async #eraseOnDisk(userId: string, erasures: readonly Erasure[]): Promise<void> {
     const [first] = erasures;
     if (!first) return;
@@ -154,10 +155,16 @@ export class Fallback implements CacheBackend {
     const borrowed = this.#moves.get(userId)?.get(threadId)?.borrowed;
     await this.#claims.add(async () => {
       const isClaim = borrowed?.isErasedBy(erasures);
+      const isSpared = ({ prefix }: Erasure) =>
+        erasures.some((other) => other.prefix === ticketOf(prefix));
+      const isNews = isClaim || erasures.some(({ prefix }) => isQueuedMessage(prefix));
       try {
-        await this.disk.write(userId, erasures);
+        await this.disk.write(
+          userId,
+          erasures.filter((erasure) => !isSpared(erasure)),
+        );
         borrowed?.release(erasures);
-        if (isClaim) this.shared.post({ type: 'changed', userId, threadId });
+        if (isNews) this.shared.post({ type: 'changed', userId, threadId });
       } catch (error) {
         // A broken disk must not stop the chat, unless it holds something that would then run twice.
         if (isClaim) throw error;

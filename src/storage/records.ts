@@ -50,6 +50,18 @@ export function holdsOriginals(name: string): boolean {
   return ORIGINALS.some((prefix) => name.startsWith(prefix));
 }
 
+const TICKET = '/ticket';
+
+/**
+ * The empty record that is stored with a queued message, and erased with it. A full disk can only
+ * erase, so erasing this alone is how a page says that it is sending a message that has to stay.
+ */
+export const ticketOf = (name: string) => name + TICKET;
+
+export const isTicket = (name: string) => name.startsWith(RECORDS.outbox) && name.endsWith(TICKET);
+
+export const isQueuedMessage = (name: string) => name.startsWith(RECORDS.outbox) && !isTicket(name);
+
 /** The thread id under which a user's own records are kept. */
 export const USER_RECORDS = '';
 

@@ -10,11 +10,14 @@ import { call, useBrowser } from './tabs.js';
 /** While it is full, it can only erase. Nothing that is removed makes room. */
 class SmallDisk extends MemoryBackend {
   isFull = false;
+  /** Is called once a claim to a queued message has taken effect. */
+  onClaim;
 
   async write(userId, writes) {
     if (this.isFull && writes.some(({ kind }) => kind !== 'erase'))
       throw new ThreadkeepError('storage-full');
-    return super.write(userId, writes);
+    await super.write(userId, writes);
+    if (this.isFull && writes.some(({ prefix }) => prefix.startsWith('outbox/'))) this.onClaim?.();
   }
 }
 
@@ -105,6 +108,50 @@ describe('A thread that has gone on in memory', () => {
     await until(() => tabs.some(({ shown }) => shown.length === 6));
     await until(() => tabs.every(({ state }) => state.status === 'idle' && !state.queued.length));
     expect(asked()).to.eql(['user: One', 'user: Two', 'user: Three']);
+  });
+
+  const MISHAPS = {
+    'its claim fails after taking effect'() {
+      throw new ThreadkeepError('storage');
+    },
+    'the tab changes user before the request leaves': (tab) => void tab.halt(),
+  };
+
+  for (const [when, befall] of Object.entries(MISHAPS)) {
+    it(`keeps a queued message for Retry when ${when}`, async () => {
+      const tab = await open();
+      for (const words of ['One', 'Two']) await tab.conversation.send(words);
+      let isClaimed = false;
+      disk.onClaim = () => {
+        [disk.onClaim, isClaimed] = [undefined, true];
+        tab.link.setActive(false);
+        befall(tab);
+      };
+      disk.isFull = true;
+      (await browser.model.next()).say('First').end();
+      await until(() => isClaimed);
+      await tab.halt();
+      await tab.close();
+      disk.isFull = false;
+
+      const next = await open();
+      // The first reply went with the page, and the queue waits there for the visitor.
+      await until(() => next.state.turns[0]?.turn.finishReason === 'interrupted');
+      expect(lines(next.state.queued)).to.eql(['user: Two']);
+      await next.conversation.retry();
+      (await browser.model.next()).say('First').end();
+      await until(() => next.state.turns[1]?.turn.finishReason === 'interrupted');
+      expect([next.shown.at(-1), next.state.queued]).to.eql(['user: Two', []]);
+      expect(asked()).to.eql(['user: One', 'user: One']);
+      await next.conversation.retry();
+      expect((await next.answer('Second')).asked).to.equal('user: Two');
+    });
+  }
+
+  it('counts a queued message once', async () => {
+    const tab = await open();
+    for (const words of ['One', 'Two']) await tab.conversation.send(words);
+    expect((await tab.repository.getUnsynced('ann'))[0].queued).to.equal(1);
   });
 
   it('runs a tool once, and goes on with its result', async () => {

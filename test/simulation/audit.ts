@@ -52,7 +52,7 @@ async function readCopy(device, threadId) {
   const codec = createCodec({ redactor, protector }, vault);
   const store = new ThreadStore(device, codec, { userId: ANN, threadId });
   const [turns, records] = await Promise.all([store.readTurns(), store.readRecords('')]);
-  const queued = [...records].flatMap(([name, body]) => (/^outbox/.test(name) ? body.input : []));
+  const queued = [...records].flatMap(([name, body]) => (/^outbox/.test(name) && body.input) || []);
   const parcels = await device.backend.readRecords(ANN, { threadId: '', prefix: 'returned/' });
   const entries = parcels.map(({ payload }) => payload.data.value.entry);
   const bodies = entries.filter((each) => each.threadId === threadId).map((e) => store.decode(e));

@@ -2,7 +2,7 @@ import type { UnsyncedThread } from '../../model/repository.js';
 import { compareText } from '../backend.js';
 import type { Entry, RecordEntry, TurnEntry } from '../entries.js';
 import { fingerprint } from '../fingerprint.js';
-import { RECORDS, USER_RECORDS } from '../records.js';
+import { isQueuedMessage, RECORDS, USER_RECORDS } from '../records.js';
 import type { Site } from '../site.js';
 import { readWithheld } from '../withheld.js';
 import { readTitle } from './listing.js';
@@ -50,7 +50,7 @@ export async function getUnsynced(scope: Scope, userId: string): Promise<Unsynce
     const records = entries.filter((entry) => entry.kind === 'record');
     for (const { name } of records) {
       if (name === RECORDS.open) of(threadId).answering = true;
-      if (name.startsWith(RECORDS.outbox)) of(threadId).queued++;
+      if (isQueuedMessage(name)) of(threadId).queued++;
       if (isDraft(name)) of(threadId).drafts++;
     }
   };
