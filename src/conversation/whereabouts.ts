@@ -56,11 +56,17 @@ function onVisitorActing(listener: () => void, signal: AbortSignal): void {
 export class Whereabouts {
   readonly #memory: TabMemory;
   readonly #idsOf: (threadId: string) => readonly string[];
+  readonly #address: () => string | undefined;
   #leading: AbortController | undefined;
 
   /** @param idsOf Gives the ids that a thread has had. */
-  constructor(memory: TabMemory, idsOf: (threadId: string) => readonly string[]) {
+  constructor(
+    memory: TabMemory,
+    idsOf: (threadId: string) => readonly string[],
+    address = (): string | undefined => globalThis.location?.href,
+  ) {
     this.#memory = memory;
+    this.#address = address;
     this.#idsOf = idsOf;
   }
 
@@ -115,7 +121,7 @@ export class Whereabouts {
   }
 
   #placesHere(threadId: string): string[] {
-    return this.#placesAt(threadId, globalThis.location?.href);
+    return this.#placesAt(threadId, this.#address());
   }
 
   #placesAt(threadId: string, address: string | undefined): string[] {

@@ -1,6 +1,8 @@
+import { readBranchOf } from '../../src/agent/outbox.js';
 import { contentsOf } from '../../src/model/content.js';
 import { text } from '../support/builders.js';
 import { SECRET, sleep } from './assistant.js';
+import { ADDRESSES, MODELS } from './page.js';
 import { ANN, BOB, GUEST } from './users.js';
 
 export const THREADS = ['x', 'y'];
@@ -8,10 +10,14 @@ export const THREADS = ['x', 'y'];
 export const MAX_BYTES = 6000;
 
 /** Notes in the model what is asked, in which epochs, and whether the composer cleared. */
-async function ask({ device, threadId, process, world: { ledger } }, submit, padding = '') {
+async function ask(tab, submit, { padding = '', given } = {}) {
+  const { device, threadId, process, context, address, changes } = tab;
+  const { ledger, surroundings } = tab.world;
   const epoch = () => ledger.epochOf(device, threadId);
   const question = { number: ledger.questions.length, device, threadId, from: epoch() };
   ledger.questions.push(Object.assign(question, { isTooLarge: padding !== '' }));
+  Object.assign(question, { tab, context, address, changes, given });
+  surroundings.actAt(address);
   const wasInMemory = process.isInMemory(threadId);
   const isSent = await submit([text(`§q${question.number} from ${SECRET}${padding}`)]);
   if (isSent && process.isAlive) Object.assign(question, { isAccepted: true, to: epoch() });
@@ -74,9 +80,14 @@ export function undecided({ state }) {
 
 /** What a visitor, or their browser, can do to a tab. */
 export const ACTIONS = {
-  send: (tab) => ask(tab, (contents) => tab.conversation.send(contents)),
+  send(tab, random) {
+    const given = random.chance(0.5) ? { depth: tab.world.ledger.questions.length } : undefined;
+    return ask(tab, (contents) => tab.conversation.send(contents, { options: given }), { given });
+  },
   sendTooMuch: (tab) =>
-    ask(tab, (contents) => tab.conversation.send(contents), ' and so on'.repeat(MAX_BYTES / 10)),
+    ask(tab, (contents) => tab.conversation.send(contents), {
+      padding: ' and so on'.repeat(MAX_BYTES / 10),
+    }),
   stop: (tab) => tab.conversation.stop(),
   retry: (tab) => again(tab, () => tab.conversation.retry()),
   edit(tab, random) {
@@ -92,8 +103,21 @@ export const ACTIONS = {
   showVersion: (tab, random) =>
     tab.conversation.showVersion(random.pick(tab.state.turns.flatMap((view) => view.versions))),
   async showQueue({ conversation }) {
-    const { afterId } = (await conversation.opened).viewer.view.snapshot.queued[0] ?? {};
-    if (afterId) await conversation.showVersion(afterId);
+    const { viewer, store } = await conversation.opened;
+    const [message] = viewer.view.snapshot.queued;
+    const { leaf } = message ? await readBranchOf(store, message) : {};
+    if (leaf) await conversation.showVersion(leaf.id);
+  },
+  changeContext: (tab) => tab.changes++,
+  choose(tab) {
+    tab.changes++;
+    const other = MODELS.find((model) => model !== tab.state.options?.model);
+    return tab.conversation.choose('model', other);
+  },
+  navigate(tab, random) {
+    tab.changes++;
+    const other = ADDRESSES.find((address) => address !== tab.address);
+    tab.goTo(other, { isLoad: random.chance(0.3) });
   },
   switchThread: (tab) => tab.show(THREADS.find((threadId) => threadId !== tab.threadId)),
   rename: ({ repository, threadId }) => repository.renameThread(ANN, threadId, `§title ${SECRET}`),
@@ -134,6 +158,7 @@ export function chooseAction(tab, random) {
   const { turns, status } = tab.state;
   const isAnns = tab.device.cookie === ANN && !tab.world.hasChangedUser;
   if (tab.userId !== ANN) return random.pick(['sync', 'reload', 'toggleNetwork']);
+  const isBusy = status === 'streaming' || status === 'queued';
   const weights = {
     send: 8,
     sendTooMuch: devices.length > 1 && status !== 'streaming' && 2,
@@ -141,8 +166,11 @@ export function chooseAction(tab, random) {
     retry: turns.length > 0 && 2,
     edit: askedTurns(tab).length > 0 && 2,
     approve: undecided(tab) && 16,
-    showVersion: turns.some(({ versions }) => versions.length > 1) && 2,
-    switchThread: 1,
+    showVersion: turns.some(({ versions }) => versions.length > 1) && (isBusy ? 8 : 2),
+    changeContext: isBusy && 2,
+    choose: isBusy ? 2 : 1,
+    navigate: isBusy ? 4 : 1,
+    switchThread: isBusy ? 2 : 1,
     rename: turns.length > 0 && 1,
     delete: (turns.length > 0 || devices.length > 1) && 3,
     sync: devices.length > 1 && 4,

@@ -43,10 +43,13 @@ export function createClient(process, { userId }) {
 }
 
 export function createTools(process) {
-  const { ledger } = process.world;
-  const execute = async (input, { callId, threadId }) => {
-    if (process.isAlive) ledger.ranTool(process, threadId, callId, input);
+  const { ledger, random } = process.world;
+  const execute = async (input, scope) => {
+    const { callId, getState, setState } = scope;
+    if (process.isAlive) ledger.ranTool(process, input, scope);
+    if (random.chance(0.4)) await sleep(200);
     await process.step('tools', undefined, { kind: 'network', label: () => `TOOL ${callId}` });
+    await setState({ ...getState(), [callId]: true });
     return `§${callId} ${SECRET}`;
   };
   return [

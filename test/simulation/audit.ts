@@ -1,6 +1,7 @@
 import { contentsOf, textOf } from '../../src/model/content.js';
 import { isCutShort, messagesOf } from '../../src/model/turn.js';
 import { createCodec } from '../../src/storage/policy/policy-codec.js';
+import { isQueuedMessage } from '../../src/storage/records.js';
 import { ThreadStore } from '../../src/storage/thread-store.js';
 import { THREADS } from './actions.js';
 import { numberOf, unmasked } from './ledger.js';
@@ -52,7 +53,7 @@ async function readCopy(device, threadId) {
   const codec = createCodec({ redactor, protector }, vault);
   const store = new ThreadStore(device, codec, { userId: ANN, threadId });
   const [turns, records] = await Promise.all([store.readTurns(), store.readRecords('')]);
-  const queued = [...records].flatMap(([name, body]) => (/^outbox/.test(name) && body.input) || []);
+  const queued = [...records].flatMap(([name, body]) => (isQueuedMessage(name) ? body.input : []));
   const parcels = await device.backend.readRecords(ANN, { threadId: '', prefix: 'returned/' });
   const entries = parcels.map(({ payload }) => payload.data.value.entry);
   const bodies = entries.filter((each) => each.threadId === threadId).map((e) => store.decode(e));
@@ -124,12 +125,19 @@ function auditTabs({ tabs, ledger }, { device, threadId, turns }) {
   for (const tab of tabs) {
     const { state, process } = tab;
     if (tab.device !== device || tab.threadId !== threadId) continue;
-    const shown = state.turns.map(({ turn }) => turn);
+    const shown = state.turns.map(({ turn }) => withoutConfirmations(turn));
     const isStored = (turn) => turns.some((each) => canonical(each) === canonical(turn));
     const isAtEnd = !turns.some(({ parentId }) => parentId === (shown.at(-1)?.id ?? null));
     ledger.check(shown.every(isStored), 'converged', `${process.name} shows what is not stored`);
     ledger.check(isAtEnd, 'converged', `${process.name} is behind`);
   }
+}
+
+/** What a tab adds on another page than the question's is never stored. Only `pay` asks anyway. */
+function withoutConfirmations(turn) {
+  const stored = ({ elsewhere, ...part }) => (elsewhere && part.name !== 'pay' ? [] : part);
+  const output = turn.output.map((each) => ({ ...each, contents: each.contents.flatMap(stored) }));
+  return { ...turn, output };
 }
 
 /** JSON in which the order of keys, which sync does not keep, makes no difference. */

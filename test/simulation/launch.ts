@@ -11,9 +11,10 @@ const LANES = 4;
 const here = (file) => new URL(file, import.meta.url);
 
 /** A module as one script, where `import()` takes no real time. Its exports are in `bundled`. */
-export async function bundle(url) {
+export async function bundle(url, define = {}) {
   const [{ output }] = await build({
     configFile: false,
+    define,
     logLevel: 'error',
     resolve: { alias: { 'node:crypto': fileURLToPath(here('node-crypto.ts')) } },
     build: {
@@ -30,7 +31,8 @@ export async function launch() {
   const files = {
     '/': '<iframe src="/lane"></iframe>'.repeat(LANES),
     '/lane': '<script src="/script.js"></script>',
-    '/script.js': await bundle(here('simulate.ts')),
+    // A frame's `location` cannot be replaced, and each of its tabs has an address of its own.
+    '/script.js': await bundle(here('simulate.ts'), { 'globalThis.location': 'globalThis.acting' }),
   };
   const server = createServer(({ url }, response) => {
     const type = url.endsWith('.js') ? 'javascript' : 'html';

@@ -2,6 +2,7 @@ import { contentsOf, textOf } from '../../src/model/content.js';
 import { messagesOf } from '../../src/model/turn.js';
 import { THREADS } from './actions.js';
 import { SECRET } from './assistant.js';
+import { Circumstances } from './circumstances.js';
 import { ANN, Users } from './users.js';
 
 /** Alike for a text, its masked form, and one that ends inside the secret. */
@@ -29,6 +30,7 @@ export class Ledger {
   /** The turns that ran in a page's memory. */
   inMemory = new Set();
   users = new Users(this);
+  circumstances = new Circumstances(this);
   /** By device and thread: what retention or signing out has removed, and nothing has begun again. */
   absent = new Set();
   /** The threads whose deletion may not have been synced when their user was forgotten. */
@@ -88,6 +90,13 @@ export class Ledger {
     }
   }
 
+  /** The host hears of a message, with the choices that its controls had by then. */
+  offered({ message, trigger }) {
+    const question = this.questions[numberOf(message)];
+    if (question && trigger !== 'retry')
+      question.options ??= { model: message.options?.model, ...question.given };
+  }
+
   /** A request as it leaves its page or worker. */
   leaving(process, { threadId, turnId, messages }) {
     if (!process.isAlive) return;
@@ -110,7 +119,8 @@ export class Ledger {
     }
   }
 
-  requested(process, { threadId, turnId, messages }, signal) {
+  requested(process, request, signal) {
+    const { threadId, turnId, messages } = request;
     const { device } = process;
     const reply = { number: this.replies.size, text: '', calls: [], process, threadId, signal };
     const isRunning = (other) => !other.isOver && other.process.isAlive && !other.signal.aborted;
@@ -134,6 +144,7 @@ export class Ledger {
     const ids = (type) => contentsOf(messages, type).map(({ callId }) => callId);
     const isPaired = ids('tool-call').join() === ids('tool-result').join();
     this.check(isPaired, 'whole', `${turnId} sent calls and results that do not match`);
+    reply.asked = this.circumstances.requested(request);
     this.replies.set(turnId, reply);
     return reply;
   }
@@ -142,15 +153,17 @@ export class Ledger {
     const callId = `${name}${reply.number}`;
     // Where it may run: one that needs approval, only where a visitor has given it.
     const allowed = new Set(name === 'pay' ? [] : [device]);
-    this.calls.set(callId, { allowed, ran: new Set(), answeredIn: new Set(), batch: reply.calls });
+    const { asked, calls: batch } = reply;
+    this.calls.set(callId, { allowed, ran: new Set(), answeredIn: new Set(), asked, batch });
     reply.calls.push(callId);
     return callId;
   }
 
   approved(process, threadId, callId, isApproved) {
-    const { allowed, answeredIn } = this.calls.get(callId);
-    if (isApproved) allowed.add(process.device);
-    answeredIn.add(process.holderOf(threadId));
+    const call = this.calls.get(callId);
+    if (isApproved) call.allowed.add(process.device);
+    call.isApproved ||= isApproved;
+    call.answeredIn.add(process.holderOf(threadId));
   }
 
   /** A page's memory is like another device for an approval that the visitor has answered there. */
@@ -160,7 +173,9 @@ export class Ledger {
     return isAnswered ? holder : process.device;
   }
 
-  ranTool(process, threadId, callId, input) {
+  ranTool(process, input, scope) {
+    const { threadId, callId } = scope;
+    this.circumstances.ranTool(process, scope, this.calls.get(callId));
     const [{ device }, place] = [process, this.#placeOf(process, threadId, [callId])];
     const { allowed, ran } = this.calls.get(callId);
     this.check(allowed.has(device), 'run once', `${callId} ran unasked on ${device.name}`);

@@ -1,7 +1,7 @@
 import { executeLocally } from '../../src/owners/local.js';
 
 /** The browser's owner, with the simulated worker, if the world has one, in place of a real one. */
-export function simulatedOwner(process, workspace) {
+export function simulatedOwner(tab, process, workspace) {
   const { world, device } = process;
 
   async function execute({ threadId, ...command }) {
@@ -13,7 +13,10 @@ export function simulatedOwner(process, workspace) {
         name,
         needsApproval,
       }));
-      const plan = { ...command.opening, settings: { agentId: 'agent', tools } };
+      const plan = {
+        ...world.plant.opening(command.opening, tab),
+        settings: { agentId: 'agent', tools },
+      };
       workspace.checkUser();
       return hasWorker ? device.askWorker(process, plan, ref) : process.execute(plan, ref);
     }

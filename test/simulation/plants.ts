@@ -1,6 +1,14 @@
 const same = (thing) => thing;
 
-export const SOUND = { backend: same, guard: same, codec: same, notice: same, site: same };
+export const SOUND = {
+  backend: same,
+  guard: same,
+  codec: same,
+  notice: same,
+  site: same,
+  tool: same,
+  opening: same,
+};
 
 const overriding = (original, members) =>
   new Proxy(original, {
@@ -23,6 +31,12 @@ const altering = (alter) => (site) => {
   Object.assign(site.fallback, alter({ move: site.fallback.move.bind(site.fallback) }));
   return site;
 };
+
+/** Tools that are given something else than their question's and their branch's. */
+const misleading = (mislead) => (tool, tab) => ({
+  ...tool,
+  execute: (input, scope) => tool.execute(input, { ...scope, ...mislead(tab) }),
+});
 
 const admitAnyone = async (_userId, _threadId, runId) => ({
   runId,
@@ -112,6 +126,39 @@ export const PLANTS = {
   'a deleted thread that lives on in memory': {
     breaks: 'deleted',
     site: altering(() => ({ drop: async () => {} })),
+  },
+  'a queued message with the context of when it leaves': {
+    breaks: 'as asked',
+    opening: ({ input, ...opening }, { context }) => ({
+      ...opening,
+      input: opening.source ? input.map((message) => ({ ...message, context })) : input,
+    }),
+  },
+  'a tool loop that forgets its options': {
+    breaks: 'as asked',
+    codec: (codec) => ({
+      ...codec,
+      encode(body, ...rest) {
+        const input = body.input?.map(({ options, ...question }) => question);
+        return codec.encode(body.value?.offered ? { ...body, input } : body, ...rest);
+      },
+    }),
+  },
+  'a tool with the context of when it runs': {
+    breaks: 'as asked',
+    tool: misleading(({ context }) => ({ context })),
+  },
+  'a tool that changes the state of what is in view': {
+    breaks: 'own state',
+    tool: misleading((tab) => ({ setState: (state) => tab.conversation.setAgentState(state) })),
+  },
+  'a state that is dropped': {
+    breaks: 'own state',
+    backend: dropping(({ name }) => /^agent-state/.test(name)),
+  },
+  'a call that runs on any page': {
+    breaks: 'in place',
+    tool: (tool) => ({ ...tool, anywhere: true }),
   },
   'a lock that is never freed': {
     breaks: 'unstuck',

@@ -23,6 +23,10 @@ export const READS = [
 /** A tab or a worker. All that it does to others goes through the scheduler, and ends if it dies. */
 export class Process {
   isAlive = true;
+  /** A tab's address. */
+  address;
+  /** What listens for the visitor's next press in a tab. */
+  onPress = [];
   #engine = new Engine();
   #notices = new NoticeBus();
   #signalListeners = new Set();

@@ -5,7 +5,7 @@ import { createRandom } from './random.js';
 import { FAULTS } from './scheduler.js';
 import { World } from './world.js';
 
-const ACTIONS_PER_SCHEDULE = 8;
+const ACTIONS_PER_SCHEDULE = 9;
 /** How often a step fails in a schedule that has faults at random. Reads are many and alike. */
 const ODDS = { read: 0.002, write: 0.04, network: 0.04 };
 
@@ -53,6 +53,8 @@ export async function simulate(schedule, { plant, inMemory, isTraced } = {}) {
       tools: ledger.toolRuns,
       'writes to a full disk': ledger.refusedWrites,
       'requests from memory': ledger.inMemory.size,
+      'requests and tools after a change': ledger.circumstances.afterChange,
+      'tools allowed on another page': ledger.circumstances.confirmed,
     },
     trace: world.lines,
     // Every way for one step of this schedule to fail.

@@ -18,6 +18,7 @@ export class Surroundings {
     });
     Date.now = () => START + this.now - this.setBack;
     performance.now = () => this.now;
+    performance.getEntriesByType = () => [{ type: 'reload' }];
     AbortSignal.timeout = (delay) => {
       const controller = new AbortController();
       this.#start(() => controller.abort(new DOMException('', 'TimeoutError')), delay);
@@ -37,6 +38,11 @@ export class Surroundings {
     if (isOnline === navigator.onLine) return;
     define(navigator, 'onLine', isOnline);
     dispatchEvent(new Event(isOnline ? 'online' : 'offline'));
+  }
+
+  /** The address that a message is given, if it is sent now. */
+  actAt(href) {
+    globalThis.acting = { href };
   }
 
   /** Fires the first timer that is due by `limit`, moving time up to it. Says whether one was. */

@@ -6,15 +6,19 @@ import { Workspace } from '../../src/conversation/workspace.js';
 import { TabMemory } from '../../src/model/tab-memory.js';
 import { Replica } from '../../src/remote/replica.js';
 import { SiteRepository } from '../../src/storage/repository/site-repository.js';
-import { createTools } from './assistant.js';
+import { createTools, SECRET } from './assistant.js';
 import { numberOf } from './ledger.js';
 import { simulatedOwner } from './owner.js';
+import { ADDRESSES, CONTROLS, PageWhereabouts } from './page.js';
 import { never, Process } from './process.js';
 import { ANN } from './users.js';
 
 /** A page with a boundary in it, less the elements. It loads again whenever it dies. */
 export class Tab {
   userId = ANN;
+  address = ADDRESSES[0];
+  /** How often its context, options or address have changed. */
+  changes = 0;
   #link;
   #host;
   #name;
@@ -27,6 +31,20 @@ export class Tab {
 
   get state() {
     return this.conversation.state;
+  }
+
+  /** It differs between tabs, and after each change. */
+  get context() {
+    return { view: `§${this.#name}/${this.changes} ${SECRET} ` };
+  }
+
+  /** The visitor follows a link, which a router takes or which loads another page. */
+  goTo(address, { isLoad }) {
+    for (const listener of this.process.onPress.splice(0)) listener({ isTrusted: true });
+    this.address = address;
+    if (isLoad) return this.process.crash();
+    this.process.address = address;
+    navigation.dispatchEvent(new Event('currententrychange'));
   }
 
   show(threadId) {
@@ -97,13 +115,19 @@ export class Tab {
   #load() {
     const process = (this.process = new Process(this.device, 'tab'));
     const { site, guard, policies } = process;
-    const tools = createTools(process);
+    process.address = this.address;
+    const tools = createTools(process).map((tool) => this.world.plant.tool(tool, this));
     this.repository = new SiteRepository(() => site, { guard, policies: () => policies });
     this.#host = {
-      settings: () => ({ tools, endpoint: '/chat' }),
+      settings: () => ({
+        tools,
+        endpoint: '/chat',
+        controls: CONTROLS,
+        context: () => this.context,
+      }),
       repository: () => this.repository,
       userId: () => this.userId,
-      emit: () => true,
+      emit: (name, detail) => (name === 'send' && this.world.ledger.offered(detail), true),
     };
     this.#link = this.#openLink(process);
     this.show(this.threadId);
@@ -124,7 +148,8 @@ export class Tab {
     const workspace = new Workspace(options, storage, this.#host);
     // The tabs of a simulation share one `sessionStorage`.
     workspace.tabMemory = (...parts) => new TabMemory(this.#name, userId, ...parts);
-    const link = new OwnerLink(workspace, async () => simulatedOwner(process, workspace));
+    workspace.whereabouts = new PageWhereabouts(process, workspace.tabMemory('trail'));
+    const link = new OwnerLink(workspace, async () => simulatedOwner(this, process, workspace));
     const [{ faults }, wasFull] = [world.scheduler, device.isFull];
     await workspace.markPresent('opened');
     // A device that cannot store who has come cannot know.
