@@ -1,5 +1,5 @@
+import { grow } from '../model/grow.js';
 import type { JsonValue } from '../model/json.js';
-import { grow } from '../transcript/reducer.js';
 import { MAX_JSON_DEPTH } from './limits.js';
 import { parseJson } from './wire.js';
 

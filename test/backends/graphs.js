@@ -65,3 +65,15 @@ const guarded = (interruptMode) =>
 
 export const batched = guarded('batched');
 export const perCall = guarded('per_call');
+
+const analyst = inOrder({ reply });
+
+const task = tool(
+  async ({ description }) => {
+    await analyst.invoke({ messages: [{ role: 'user', content: description }] });
+    return 'Reported.';
+  },
+  { name: 'task', schema: z.object({ description: z.string() }) },
+);
+
+export const delegating = createAgent({ model, tools: [task] }).graph;

@@ -11,7 +11,7 @@ import { runTurn, withFetch } from '../protocols/support.js';
 import { lines, question, text, until } from '../support/builders.js';
 import { nextReply, Project, startLangGraph } from './support.js';
 
-const GRAPHS = ['agent', 'routed', 'form', 'parallel', 'batched', 'perCall'];
+const GRAPHS = ['agent', 'routed', 'form', 'parallel', 'batched', 'perCall', 'delegating'];
 const PICTURE = Buffer.from('iVBORw0KGgo=', 'base64');
 
 describe('graphs on LangGraph’s development server', () => {
@@ -175,13 +175,17 @@ describe('graphs on LangGraph’s development server', () => {
   it('reads on from the last event after each dropped connection', async () => {
     const { fetch } = globalThis;
     const rejoinedAt = [];
+    const droppedAt = [];
     const dropping = async (url, init) => {
       const response = await fetch(url, init);
       if (!url.pathname.endsWith('/stream')) return response;
       if (init.method === 'GET') rejoinedAt.push(init.headers.get('last-event-id'));
       const transform = (chunk, stream) => {
         stream.enqueue(chunk);
-        if (Buffer.from(chunk).includes('"content":"drop "')) stream.terminate();
+        const sent = Buffer.from(chunk).toString();
+        const dropped = sent.split('\n\n').find((event) => event.includes('"content":"drop "'));
+        if (dropped) droppedAt.push(/^id: (.+)/m.exec(dropped)[1]);
+        if (dropped) stream.terminate();
       };
       return new Response(response.body.pipeThrough(new TransformStream({ transform })));
     };
@@ -194,8 +198,24 @@ describe('graphs on LangGraph’s development server', () => {
     }
     reply.text('done').end();
     expect(await running).to.include({ text: 'drop drop done', finishReason: 'stop' });
-    expect(rejoinedAt.slice(0, 2)).to.eql(['2', '3']);
+    expect(rejoinedAt.slice(0, 2)).to.eql(droppedAt.slice(0, 2));
     expect(site.model.requests.length - before).to.equal(1);
+  });
+
+  it('nests a subgraph under the call that ran it, apart from the answer', async () => {
+    const running = turn({ model: 'delegating' });
+    (await next()).call('c', 'task', { description: 'Buy?' }).end('tool_calls');
+    (await next()).text('It is ').text('cheap.').end();
+    (await next()).text('Buy.').end();
+    const { parts } = await running;
+    const [{ callId }] = parts('tool-call');
+    expect(parts('step').map((step) => [step.name, step.parentCallId, step.status])).to.eql([
+      ['task', callId, 'done'],
+    ]);
+    expect(parts('text').map((part) => [part.text, part.subagentId])).to.eql([
+      ['It is cheap.', parts('step')[0].id],
+      ['Buy.', undefined],
+    ]);
   });
 
   it('resumes an interrupt that has a schema with the answer’s value', async () => {

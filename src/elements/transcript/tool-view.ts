@@ -3,7 +3,6 @@ import {
   type ApprovalRequestContent,
   type ToolCallContent,
 } from '../../model/content.js';
-import type { JsonValue } from '../../model/json.js';
 import { NO_RESULT } from '../../transcript/no-result.js';
 import { pendingWork } from '../../transcript/pending.js';
 import type { ToolState, ToolView } from './block-types.js';
