@@ -1,8 +1,9 @@
 import { untilAborted } from '../model/abort.js';
 import type { OfferedTool } from '../model/client.js';
-import type { ApprovalRequestContent, ToolCallContent } from '../model/content.js';
+import { contentsOf, type ApprovalRequestContent, type ToolCallContent } from '../model/content.js';
 import { defined } from '../model/defined.js';
 import { createId } from '../model/ids.js';
+import type { Turn } from '../model/turn.js';
 import { asObject } from '../protocols/wire.js';
 import { whyRefused, whyRefusedQuickly } from '../schema/arguments.js';
 import type { ThreadStore } from '../storage/thread-store.js';
@@ -14,6 +15,8 @@ import { callName, note } from './work.js';
 /** How long a run waits to hear whether a call needs approval, and how often it asks. */
 const VERDICT_WAIT_MS = 5000;
 const VERDICT_ASK_MS = 250;
+
+const MALFORMED = 'The tool was not run, since its arguments are not valid JSON.';
 
 /**
  * What the visitor is to be asked before the open turn's calls have results. A call whose
@@ -36,6 +39,19 @@ export async function requestsFor(
       : toRequest(call, tool);
   });
   return (await Promise.all(requests)).flat();
+}
+
+/**
+ * Refuses the calls whose arguments never became JSON though the reply ended well, so that the model
+ * can try again. Gives them as whole calls, since only those can have a result.
+ */
+export async function refuseMalformed(store: ThreadStore, turn: Turn): Promise<ToolCallContent[]> {
+  const hasEndedWell = ['tool-calls', 'stop'].includes(turn.finishReason ?? 'stop');
+  const calls = contentsOf(hasEndedWell ? turn.output : [], 'tool-call').filter(
+    ({ incomplete, serverRun, subagentId }) => incomplete && !serverRun && !subagentId,
+  );
+  for (const call of calls) await refuse(store, call, MALFORMED);
+  return calls.map(({ incomplete, ...call }) => call);
 }
 
 async function refuse(store: ThreadStore, call: ToolCallContent, reason: string): Promise<void> {

@@ -5,7 +5,7 @@ import type { Write } from '../storage/entries.js';
 import type { ThreadStore } from '../storage/thread-store.js';
 import { pendingWork } from '../transcript/pending.js';
 import { applyAllowances } from './allowed-calls.js';
-import { requestsFor } from './asking.js';
+import { refuseMalformed, requestsFor } from './asking.js';
 import type { TurnPlan } from './commands.js';
 import type { OpenTurn } from './open-turn.js';
 import { workPrefix, type WorkOrder } from './work.js';
@@ -61,9 +61,10 @@ export class Reply {
     const { settings } = this.plan;
     const requests = await requestsFor(store, settings, calls, signal);
     const contents = await applyAllowances(store, turn, settings.tools ?? [], requests);
+    const malformed = settings.tools?.length ? await refuseMalformed(store, turn) : [];
     if (signal.aborted) return { contents: [], finishReason: 'stopped' };
     return {
-      contents,
+      contents: [...malformed, ...contents],
       finishReason: turn.finishReason ?? (calls.length > 0 ? 'tool-calls' : 'stop'),
     };
   }

@@ -70,7 +70,7 @@ export class Channel {
   }
 
   async #lead(signal: AbortSignal): Promise<void> {
-    const { adapter, runs } = this.#options;
+    const { adapter, sync, runs } = this.#options;
     while (!signal.aborted) {
       const isStream = adapter.live && Date.now() >= this.#streamAfter;
       try {
@@ -78,7 +78,8 @@ export class Channel {
         else this.#failures = 0;
         if (isStream) await runs?.rest();
       } catch (error) {
-        // Sync meets the same fault, and shows it.
+        // Sync meets the same fault and shows it, but would not try for a while by itself.
+        if (!signal.aborted && this.#failures < 2) void sync.pull();
         if (hasCode(error, 'rate-limited')) this.#streamAfter = Date.now() + STREAM_AGAIN;
         await runs?.rest();
       }

@@ -72,6 +72,15 @@ describe('A call whose arguments do not fit', () => {
       });
     }
 
+    it(`goes back to the model if its arguments are not JSON, ${place}`, async () => {
+      const chat = await open([{ name: 'refund', ...KINDS['runs unasked']() }]);
+      await chat.send('Refund me');
+      const first = (await world.model.next()).add({ ...refund('bad', 5), incomplete: true });
+      first.end();
+      expect(resultsIn(await world.model.next())[0].result).to.include('not valid JSON');
+      expect(seen).to.eql([]);
+    });
+
     it(`does not hold back a good call beside it, ${place}`, async () => {
       const chat = await open([{ name: 'refund', parameters, ...KINDS['needs approval']() }]);
       await chat.send('Refund me');

@@ -63,7 +63,7 @@ describe('the visitor', () => {
   const stage = useStage();
   const { exchange } = scenes(stage);
 
-  it('reads that a call waits, runs and was cancelled', async () => {
+  it('reads that a call waits, runs, and may have run once it is stopped', async () => {
     const tools = setUp(`boundary.tools = [
       { name: 'look', execute: () => new Promise(() => {}) },
       { name: 'pay', needsApproval: true, execute: () => 'Paid' }];`);
@@ -76,7 +76,7 @@ describe('the visitor', () => {
     await chat.press('Reject');
     await reads('Running');
     await chat.press('Stop');
-    await reads('Cancelled');
+    await reads('it may have run');
   });
 
   it('loads the timeline only for a chat with work, and finds the same summary after a reload', async () => {

@@ -5,7 +5,7 @@ import { TIMELINE_STRINGS } from '../localize/english/timeline.js';
 import { icon, NEXT } from '../shared/icons.js';
 import { repeat } from '../shared/repeat.js';
 import type { TranscriptOptions } from '../transcript/options.js';
-import { renderValue, TOOL_STATES } from '../transcript/tools.js';
+import { renderValue, signOf } from '../transcript/tools.js';
 import type { Folds } from './folds.js';
 import { ancestorsOf, causeOf, noteOf, titleOf, type Item } from './items.js';
 
@@ -31,7 +31,7 @@ export function renderWords({ part, context: { view, options } }: Item): unknown
 
 function renderHeading(item: Item) {
   const { state, step, context } = item;
-  const [path, label] = TOOL_STATES[state];
+  const [path, label] = signOf(state, item.call);
   const isPlain = state === 'done' || state === 'running';
   return html`${icon(step?.subagent && state === 'done' ? AGENT : path)}
     <bdi class="name">${titleOf(item)}</bdi>

@@ -5,6 +5,7 @@ import { TIMELINE_STRINGS } from '../localize/english/timeline.js';
 import { fill, type Locale } from '../localize/locale.js';
 import { CLOSE, icon, NEXT } from '../shared/icons.js';
 import type { TranscriptOptions } from '../transcript/options.js';
+import { mayHaveRun } from '../transcript/tools.js';
 import type { Folds } from './folds.js';
 import { causeOf, flatten, isStep, noteOf, titleOf, type Item, type Run } from './items.js';
 import { renderRows, renderWords } from './rows.js';
@@ -54,6 +55,7 @@ function describeNow(rows: readonly Item[], isGoingOn: boolean, locale: Locale) 
 function describeHalt(rows: readonly Item[], locale: Locale): string {
   const words = locale.words(BLOCK_STRINGS);
   if (rows.some(({ state }) => state === 'waiting')) return words.toolWaiting;
+  if (rows.some(({ call }) => mayHaveRun(call))) return words.toolMayHaveRun;
   return rows.some(({ state }) => state === 'cancelled') ? words.toolCancelled : '';
 }
 

@@ -1,12 +1,14 @@
 import { html, nothing } from 'lit';
 import { guard } from 'lit/directives/guard.js';
 import type { JsonValue } from '../../model/json.js';
+import { NO_RESULT } from '../../transcript/no-result.js';
 import { BLOCK_STRINGS } from '../localize/english/blocks.js';
 import type { Locale } from '../localize/locale.js';
 import { CHECK, CLOSE, icon, NEXT } from '../shared/icons.js';
-import type { ToolView } from './tool-view.js';
+import type { ToolState, ToolView } from './tool-view.js';
 
 const SPINNER = 'M12 4a8 8 0 1 1-8 8';
+const DOUBT = 'M8.5 9a3.5 3.5 0 1 1 5 3q-1.5 1-1.5 3m0 4h.01';
 const PAUSE = 'M9 6v12M15 6v12';
 
 export const TOOL_STATES = {
@@ -20,6 +22,13 @@ export const TOOL_STATES = {
   cancelled: [CLOSE, 'toolCancelled'],
 } as const;
 
+/** It had begun when it was stopped or lost. Told that it failed, the visitor might do it again. */
+export const mayHaveRun = (call: ToolView | undefined) => call?.result === NO_RESULT.interrupted;
+
+/** The icon and the name of the words for a state. */
+export const signOf = (state: ToolState, call: ToolView | undefined) =>
+  mayHaveRun(call) ? ([DOUBT, 'toolMayHaveRun'] as const) : TOOL_STATES[state];
+
 /** A result can be large, and its turn is drawn again for each token that follows it. */
 export const renderValue = (label: string, value: JsonValue | undefined) =>
   guard([label, value], () => {
@@ -31,7 +40,7 @@ export const renderValue = (label: string, value: JsonValue | undefined) =>
 
 export function renderTool(call: ToolView, locale: Locale) {
   const words = locale.words(BLOCK_STRINGS);
-  const [path, label] = TOOL_STATES[call.state];
+  const [path, label] = signOf(call.state, call);
   return html`<details class="card tool" part="tool" data-state=${call.state}>
     <summary>
       ${icon(path)}<bdi class="name">${call.request?.title ?? call.name}</bdi>

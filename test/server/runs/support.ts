@@ -76,7 +76,7 @@ export function useServers() {
           signal,
         });
       return {
-        ...{ handler, url, post, repository: options.repository },
+        ...{ handler, url, post, close, repository: options.repository },
         async open(deviceOptions = {}) {
           const device = new Device(url, deviceOptions);
           cleanUps.unshift(() => device.conversation.dispose());

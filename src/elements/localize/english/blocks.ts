@@ -16,6 +16,7 @@ export const BLOCK_STRINGS = {
   toolAwaiting: 'Needs approval',
   toolDone: 'Done',
   toolFailed: 'Failed',
+  toolMayHaveRun: 'Interrupted: it may have run',
   toolCancelled: 'Cancelled',
   approvalQuestion: 'Allow the assistant to use {name}?',
   approvalOf: 'Approve this: {name}?',

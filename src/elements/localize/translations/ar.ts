@@ -129,6 +129,7 @@ export default {
   toolAwaiting: 'يحتاج إلى موافقة',
   toolDone: 'تم',
   toolFailed: 'فشل',
+  toolMayHaveRun: 'انقطع: ربما نُفِّذ',
   toolCancelled: 'أُلغي',
   approvalQuestion: 'هل تسمح للمساعد باستخدام {name}؟',
   approve: 'موافقة',

@@ -130,6 +130,7 @@ export default {
   toolAwaiting: 'Freigabe nötig',
   toolDone: 'Fertig',
   toolFailed: 'Fehlgeschlagen',
+  toolMayHaveRun: 'Unterbrochen: möglicherweise ausgeführt',
   toolCancelled: 'Abgebrochen',
   approvalQuestion: 'Darf der Assistent {name} verwenden?',
   approve: 'Genehmigen',

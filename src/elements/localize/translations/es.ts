@@ -123,6 +123,7 @@ export default {
   toolAwaiting: 'Requiere aprobación',
   toolDone: 'Listo',
   toolFailed: 'Falló',
+  toolMayHaveRun: 'Interrumpido: puede haberse ejecutado',
   toolCancelled: 'Cancelado',
   approvalQuestion: '¿Permitir que el asistente use {name}?',
   approve: 'Aprobar',

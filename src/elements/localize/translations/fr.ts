@@ -125,6 +125,7 @@ export default {
   toolAwaiting: 'Approbation requise',
   toolDone: 'Terminé',
   toolFailed: 'Échec',
+  toolMayHaveRun: 'Interrompu : peut avoir été exécuté',
   toolCancelled: 'Annulé',
   approvalQuestion: 'Autoriser l’assistant à utiliser {name} ?',
   approve: 'Approuver',

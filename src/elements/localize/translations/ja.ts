@@ -121,6 +121,7 @@ export default {
   toolAwaiting: '承認待ち',
   toolDone: '完了',
   toolFailed: '失敗',
+  toolMayHaveRun: '中断：実行された可能性があります',
   toolCancelled: 'キャンセル済み',
   approvalQuestion: 'アシスタントに {name} の使用を許可しますか？',
   approve: '承認',

@@ -122,6 +122,7 @@ export default {
   toolAwaiting: 'Requer aprovação',
   toolDone: 'Concluído',
   toolFailed: 'Falhou',
+  toolMayHaveRun: 'Interrompido: pode ter sido executado',
   toolCancelled: 'Cancelado',
   approvalQuestion: 'Permitir que o assistente use {name}?',
   approve: 'Aprovar',

@@ -118,6 +118,7 @@ export default {
   toolAwaiting: '需要批准',
   toolDone: '已完成',
   toolFailed: '失败',
+  toolMayHaveRun: '已中断：可能已执行',
   toolCancelled: '已取消',
   approvalQuestion: '允许助手使用 {name} 吗？',
   approve: '批准',
