@@ -19,8 +19,10 @@ const workerBesideBundle: Plugin = {
 const CHUNKS = {
   markdown: /src\/elements\/transcript\/prose/,
   commands:
-    /src\/(owners\/in-page|schema\/|model\/|transcript\/|storage\/repository\/(names|unsynced))/,
+    /src\/(owners\/in-page|schema\/|model\/|transcript\/(?!citations)|storage\/repository\/(names|unsynced))/,
   blocks: /src\/elements\/(message-list\/|shared\/)/,
+  numbering: /src\/transcript\/citations/,
+  citations: /src\/elements\/citations\//,
   artifacts: /src\/elements\/artifacts\//,
   timeline: /src\/elements\/timeline\//,
   composer: /src\/elements\/message-input\//,

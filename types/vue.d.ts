@@ -10,6 +10,7 @@ type Tag =
   | 'agent-chat'
   | 'agent-form-boundary'
   | 'form-message-input'
+  | 'markdown-text'
   | 'message-input'
   | 'message-list'
   | 'thread-list';

@@ -7,6 +7,7 @@ export type { ThreadkeepEvent } from '../elements/shared/events.js';
 
 export * from './agent-boundary.js';
 export * from './message-list.js';
+export * from './markdown-text.js';
 export * from './message-input.js';
 export * from './form-message-input.js';
 export * from './agent-form-boundary.js';

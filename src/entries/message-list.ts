@@ -12,6 +12,12 @@ export type {
   Renderers,
   RenderTarget,
 } from '../elements/message-list/renderers.js';
+export type {
+  ProseRenderer,
+  ProseRenderers,
+  ProseTarget,
+} from '../elements/message-list/prose-renderers.js';
+export type { ProseCitation, ProseImage, ProseLink } from '../markdown/prose-pieces.js';
 export type { ToolState, ToolView } from '../elements/transcript/tool-view.js';
 
 define('message-list', MessageList);

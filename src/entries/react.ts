@@ -11,6 +11,7 @@ export type {
   ErrorProps,
   ToolProps,
 } from '../elements/shared/placements.js';
+export type { ProseCitation, ProseImage, ProseLink } from '../markdown/prose-pieces.js';
 export { useConversation, type UseConversationResult } from './react-core.js';
 
 const threadEvents = {
@@ -54,6 +55,11 @@ export const AgentBoundary = componentFor('agent-boundary', elements.AgentBounda
 /** `<message-list>`: shows the transcript. */
 export const MessageList: WithComponents<ElementComponent<elements.MessageList>> = withComponents(
   componentFor('message-list', elements.MessageList),
+);
+
+/** `<markdown-text>`: safe, streaming Markdown outside a chat. */
+export const MarkdownText: WithComponents<ElementComponent<elements.MarkdownText>> = withComponents(
+  componentFor('markdown-text', elements.MarkdownText),
 );
 
 /** `<message-input>`: the composer. */

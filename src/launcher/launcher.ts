@@ -6,7 +6,8 @@ import { StandIn } from './stand-in.js';
 import { hasWork, watchForWork } from './work.js';
 
 /** Any of these on the page needs the kit at once. */
-const OTHER_TAGS = 'agent-boundary,agent-form-boundary,message-input,form-message-input';
+const OTHER_TAGS =
+  'agent-boundary,agent-form-boundary,message-input,form-message-input,markdown-text';
 
 /**
  * @param importKit Defines the elements. `failures` counts the tries that have failed so far.

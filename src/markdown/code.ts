@@ -6,17 +6,20 @@ import { COPIED_MS, copyText } from './clipboard.js';
 import { enhanced } from './enhanced.js';
 import { growingText } from './growing-text.js';
 import type { Run } from './highlight.js';
+import { unmarked } from './marks.js';
 import type { View } from './options.js';
 
 const highlighter = importOnFirstUse(() => import('./highlight.js'));
 /** The comment or string that is still open after a chunk's last line. */
 const openAfter = new WeakMap<Line, string>();
 
+export const sourceOf = (lines: Line[]) => unmarked(textOf(lines));
+
 const runs = (all: Run[]) =>
   all.map(([kind, text]) => html`<span class=${kind || nothing}>${growingText(text)}</span>`);
 
 function linesTemplate({ language, parts }: Code, lines: Line[], offset: number) {
-  const text = textOf(lines) + '\n';
+  const text = sourceOf(lines) + '\n';
   const plain = runs([['', text]]);
   const coloured = ({ highlight }: typeof import('./highlight.js')) => {
     const result = highlight(text, language, openAfter.get(parts[offset - 1]!));
@@ -28,7 +31,7 @@ function linesTemplate({ language, parts }: Code, lines: Line[], offset: number)
 }
 
 async function copy(button: HTMLElement, { parts }: Code) {
-  if (!(await copyText(textOf(parts)))) return;
+  if (!(await copyText(sourceOf(parts)))) return;
   button.classList.add('copied');
   setTimeout(() => button.classList.remove('copied'), COPIED_MS);
 }

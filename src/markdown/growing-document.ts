@@ -20,7 +20,16 @@ const UNDECIDED_LINE = /(^|\n) {0,12}[-=`~*]{1,3} ?$/;
 /** A formula or a link definition that, once closed, can take in the blocks after it. */
 const REACHING = /(?:\$\$|\\\[) *$|^ {0,3}\[[^\]\n]*(?:\]:|$)/m;
 
+/** About how much is lexed again, besides what follows, when a text changes before its end. */
+const CHECKPOINT_GAP = 512;
+
 type Divisible = List | Table | Code;
+
+/** The document as it was when its text had `length` characters. */
+interface Checkpoint {
+  length: number;
+  restore(): void;
+}
 
 /**
  * The blocks of a text that grows. What later text cannot change is settled: it leaves the source
@@ -35,19 +44,44 @@ export class GrowingDocument {
   #head = '';
   #tail = '';
   readonly #settled: Block[] = [];
-  readonly #settledLinks = Object.create(null) as Links;
+  #settledLinks = Object.create(null) as Links;
   /** The settled items, rows or lines of the block that the tail starts with. */
   #begun?: Divisible;
-  readonly #folds: Folds = [];
+  #folds: Folds = [];
+  readonly #checkpoints = [this.#checkpoint()];
 
   get length() {
     return this.#text.length;
   }
 
-  /** Whether `text` is this document's text with or without more at the end. */
-  leadsTo(text: string) {
+  /** Goes back, if it must, until `text` is this document's text with or without more at the end. */
+  rewindFor(text: string) {
     // Several times faster than `startsWith` in V8.
-    return text.slice(0, this.#text.length) === this.#text;
+    const agreesUpTo = (length: number) => text.slice(0, length) === this.#text.slice(0, length);
+    if (agreesUpTo(this.length)) return;
+    while (!agreesUpTo(this.#checkpoints.at(-1)!.length)) this.#checkpoints.pop();
+    this.#checkpoints.at(-1)!.restore();
+  }
+
+  /** What has settled is only ever added to, so its lengths are enough to bring it back. */
+  #checkpoint(): Checkpoint {
+    const { length } = this;
+    const [head, tail, links, folds] = [
+      this.#head,
+      this.#tail,
+      this.#settledLinks,
+      [...this.#folds],
+    ];
+    const begun = this.#begun && { ...this.#begun };
+    const [blockCount, partCount] = [this.#settled.length, begun?.parts.length];
+    const restore = () => {
+      this.blocks = [];
+      this.#text = this.#text.slice(0, length);
+      [this.#head, this.#tail, this.#settledLinks, this.#folds] = [head, tail, links, [...folds]];
+      this.#settled.length = blockCount;
+      this.#begun = begun && ({ ...begun, parts: begun.parts.slice(0, partCount) } as Divisible);
+    };
+    return { length, restore };
   }
 
   update(text: string, streaming: boolean) {
@@ -83,6 +117,10 @@ export class GrowingDocument {
     const growing = streaming && !tail.endsWith('\n') && innermostLast(blocks);
     if (growing && growing.type === 'paragraph')
       growing.parts.push({ text: closeMarks(growing.parts.pop()!.text) });
+    // Each checkpoint holds a tail, so where that is long they are fewer.
+    const gap = Math.max(CHECKPOINT_GAP, this.#tail.length / 2);
+    if (text.length - this.#checkpoints.at(-1)!.length >= gap)
+      this.#checkpoints.push(this.#checkpoint());
   }
 
   *#settle() {
@@ -132,7 +170,7 @@ export class GrowingDocument {
     if (source.includes(']:')) {
       // The blank line ends a formula that was never closed.
       const { links } = lexBlocks(source.slice(0, end) + '\n\n');
-      for (const label in links) this.#settledLinks[label] ??= links[label]!;
+      this.#settledLinks = Object.assign(Object.create(null) as Links, links, this.#settledLinks);
     }
     this.#tail = this.#tail.slice(end - this.#head.length);
     this.#head = divided ? head : '';

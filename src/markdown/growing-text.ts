@@ -1,14 +1,16 @@
 import { Directive, directive, type Part } from 'lit/directive.js';
+import { unmarked } from './marks.js';
 
 class GrowingText extends Directive {
   #node?: Text;
   #text = '';
 
   render(text: string): unknown {
-    return text;
+    return unmarked(text);
   }
 
-  override update(_part: Part, [text]: [string]) {
+  override update(_part: Part, [marked]: [string]) {
+    const text = unmarked(marked);
     if (this.#node && text === this.#text) return this.#node;
     this.#text = text;
     // A page translator rewrites the node, or puts a copy in its place, which a new node replaces.

@@ -6,19 +6,42 @@ import { footnoteMarkTemplate } from './footnotes.js';
 import { growingText } from './growing-text.js';
 import { ChatLexer } from './lexer.js';
 import { imageTemplate, linkTemplate } from './links.js';
+import { hasMarks, splitAtMarks, unmarked } from './marks.js';
 import type { Maths } from './maths-syntax.js';
 import { mathsTemplate } from './maths.js';
 import type { Links, View } from './options.js';
 import type { FootnoteMark } from './syntax.js';
 
 const LABEL_OR_ESCAPE = /\[((?:\\.|[^[\]\\])+)\]|\\./gs;
+/** The start of a link, an image or a footnote, or a bare address. */
+const MAY_LINK = /[[@<]|:\/\/|www\./i;
+
+function textTemplate(text: string, { renderMark }: View) {
+  const parts = renderMark && hasMarks(text) ? splitAtMarks(text) : [text];
+  return parts.map((part) =>
+    typeof part === 'string' ? growingText(decodeEntities(part)) : renderMark?.(part),
+  );
+}
+
+const written = (text: string) => unmarked(decodeEntities(text));
+
+/** A link's label as plain text. One that holds a picture or a formula has none. */
+function labelOf(tokens: Token[]): string | undefined {
+  const parts = (tokens as (MarkedToken | Maths)[]).map((token) => {
+    if (token.type === 'image' || token.type === 'maths') return undefined;
+    if (token.type === 'codespan' || token.type === 'escape') return unmarked(token.text);
+    if (token.type === 'br') return ' ';
+    return 'tokens' in token && token.tokens ? labelOf(token.tokens) : written(token.raw);
+  });
+  return parts.includes(undefined) ? undefined : parts.join('');
+}
 
 function tokensTemplate(tokens: Token[], view: View): unknown[] {
   return (tokens as (MarkedToken | Maths | FootnoteMark)[]).map((token) => {
     switch (token.type) {
       case 'text':
         // Marked has decoded only some of the entities in `text`.
-        return growingText(decodeEntities(token.raw));
+        return textTemplate(token.raw, view);
       case 'escape':
         return growingText(token.text);
       case 'strong':
@@ -34,16 +57,18 @@ function tokensTemplate(tokens: Token[], view: View): unknown[] {
       case 'br':
         return html`<br />${'\n'}`;
       case 'maths':
-        return mathsTemplate(token.tex, token.display);
+        return mathsTemplate(unmarked(token.tex), token.display);
       case 'footnote-mark':
         return footnoteMarkTemplate(token, view);
       case 'link':
       case 'image': {
-        const href = decodeEntities(token.href);
-        const title = decodeEntities(token.title ?? '');
-        return token.type === 'link'
-          ? linkTemplate(href, title, tokensTemplate(token.tokens, view))
-          : imageTemplate(view.sourceOf?.(href) ?? href, title, decodeEntities(token.text), view);
+        const href = written(token.href);
+        const title = written(token.title ?? '');
+        if (token.type === 'image')
+          return imageTemplate(view.sourceOf?.(href) ?? href, title, written(token.text), view);
+        // A mark is a control, which cannot stand within another.
+        const content = tokensTemplate(token.tokens, { ...view, renderMark: undefined });
+        return linkTemplate(href, title, content, view, view.renderPiece && labelOf(token.tokens));
       }
       default:
         return growingText(token.raw);
@@ -54,16 +79,16 @@ function tokensTemplate(tokens: Token[], view: View): unknown[] {
 /** The definitions that a text names. Marked lists all that it is given, for every text. */
 function linksIn(text: string, links: Links): Links {
   const named = Object.create(null) as Links;
-  for (const [, written] of text.matchAll(LABEL_OR_ESCAPE)) {
-    const label = written?.replace(/\s+/g, ' ').toLowerCase();
+  for (const [, name] of text.matchAll(LABEL_OR_ESCAPE)) {
+    const label = name?.replace(/\s+/g, ' ').toLowerCase();
     if (label && links[label]) named[label] = links[label];
   }
   return named;
 }
 
-/** Only links, images and footnotes depend on the view. */
+/** Only links, images, footnotes and marks depend on the view. */
 export const inlineTemplate = (text: string, view: View) =>
-  guard([text, text.includes('[') && view], () => {
+  guard([text, (MAY_LINK.test(text) || hasMarks(text)) && view], () => {
     const tokens = new ChatLexer(linksIn(text, view.links)).inlineTokens(text);
     return tokensTemplate(tokens, view);
   });

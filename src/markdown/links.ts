@@ -3,6 +3,8 @@ import { AsyncDirective, directive } from 'lit/async-directive.js';
 import type { View } from './options.js';
 
 const LINK_SCHEME = /^(?:https?|mailto|tel):$/;
+const WEB_SCHEME = /^https?:$/;
+const SOME_SITE = 'https://relative.invalid';
 /** These fetch nothing and, unlike SVG, hold no markup. */
 const EMBEDDED_IMAGE = /^data:image\/(?:png|jpeg|gif|webp|avif)[;,]/i;
 
@@ -15,10 +17,36 @@ function parse(href: string, base?: string) {
   }
 }
 
-export function linkTemplate(href: string, title: string, content: unknown) {
-  if (!LINK_SCHEME.test(parse(href, 'https://relative.invalid')?.protocol ?? '')) return content;
+/** A server does not know the site's origin, so there only a relative address is within it. */
+function isWithinSite(href: string, scripted: boolean): boolean {
+  if (!scripted) return !parse(href) && parse(href, SOME_SITE)?.origin === SOME_SITE;
+  const url = parse(href, document.baseURI);
+  return url?.origin === location.origin && WEB_SCHEME.test(url.protocol);
+}
+
+/** The chat survives a move within the site, so only other links open a new tab. */
+export const targetFor = (href: string, scripted: boolean) =>
+  isWithinSite(href, scripted) ? nothing : '_blank';
+
+/** @param text The label as plain text. Without it, the host is not asked to draw the link. */
+export function linkTemplate(
+  href: string,
+  title: string,
+  content: unknown,
+  view: View,
+  text?: string,
+) {
+  if (!LINK_SCHEME.test(parse(href, SOME_SITE)?.protocol ?? '')) return content;
   // prettier-ignore
-  return html`<a part="link" href=${href} title=${title || nothing} target="_blank" rel="noopener noreferrer">${content}</a>`;
+  const usual = html`<a part="link" href=${href} title=${title || nothing} target=${targetFor(href, view.scripted)} rel="noopener noreferrer">${content}</a>`;
+  if (!view.renderPiece || text === undefined) return usual;
+  const url = parse(href, document.baseURI);
+  if (!url || !LINK_SCHEME.test(url.protocol)) return usual;
+  // A router would take a path that starts with two slashes for another site.
+  const path = isWithinSite(href, true)
+    ? url.pathname.replace(/^\/+/, '/') + url.search + url.hash
+    : undefined;
+  return view.renderPiece('link', { href: url.href, path, text, title: title || undefined }, usual);
 }
 
 class ConsentedImage extends AsyncDirective {
@@ -27,15 +55,17 @@ class ConsentedImage extends AsyncDirective {
   render(href: string, title: string, alt: string, view: View): unknown {
     const url = parse(href, view.scripted ? document.baseURI : undefined);
     const embedded = EMBEDDED_IMAGE.test(href);
-    if (!url || !(embedded || /^https?:$/.test(url.protocol))) return alt;
+    if (!url || !(embedded || WEB_SCHEME.test(url.protocol))) return alt;
 
     const allowed = view.imageOrigins?.some((origin) => parse(origin)?.origin === url.origin);
     if (embedded || allowed || this.#accepted === href) {
       // prettier-ignore
-      return html`<img part="image" referrerpolicy="no-referrer" src=${url.href} alt=${alt} title=${title || nothing}>`;
+      const usual = html`<img part="image" referrerpolicy="no-referrer" src=${url.href} alt=${alt} title=${title || nothing}>`;
+      const image = { src: url.href, alt, title: title || undefined };
+      return view.renderPiece?.('image', image, usual) ?? usual;
     }
     const label = html`${view.labels.loadImage}${alt && `: ${alt}`} <small>${url.host}</small>`;
-    if (!view.scripted) return linkTemplate(href, title, label);
+    if (!view.scripted) return linkTemplate(href, title, label, view);
     const accept = (event: Event) => {
       // The image may be inside a link.
       event.preventDefault();

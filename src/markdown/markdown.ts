@@ -1,6 +1,7 @@
 import { AsyncDirective, directive, type Part } from 'lit/async-directive.js';
 import { guard } from 'lit/directives/guard.js';
 import { GrowingDocument } from './growing-document.js';
+import { Marks } from './marks.js';
 import type { MarkdownOptions, View } from './options.js';
 import { takePictures, withPicture } from './pictures.js';
 import { documentTemplate } from './templates.js';
@@ -13,7 +14,8 @@ const FRAME_LENGTH = 6000;
 class MarkdownDirective extends AsyncDirective {
   #frame = 0;
   #drawRest?: () => void;
-  #document = new GrowingDocument();
+  readonly #document = new GrowingDocument();
+  readonly #marks = new Marks();
   #pictures: readonly string[] = [];
   #view?: View;
   #viewKey?: string;
@@ -23,14 +25,14 @@ class MarkdownDirective extends AsyncDirective {
    * reaches in its turn, so that the server can answer other requests in between.
    */
   render(text: string, options: MarkdownOptions): unknown {
-    const steps = this.#document.updateInSteps(this.#withoutPictures(text), options.streaming);
+    const steps = this.#document.updateInSteps(this.#sourceOf(text, options), options.streaming);
     const next = (): unknown =>
       steps.next().done ? this.#template(options, false) : [guard([], next)];
     return next();
   }
 
   override update(_part: Part, [text, options]: Parameters<this['render']>) {
-    return this.#draw(this.#withoutPictures(text), options);
+    return this.#draw(this.#sourceOf(text, options), options);
   }
 
   protected override disconnected() {
@@ -41,16 +43,19 @@ class MarkdownDirective extends AsyncDirective {
     if (this.#drawRest) this.#frame = requestAnimationFrame(this.#drawRest);
   }
 
-  #withoutPictures(whole: string): string {
-    const { text, pictures } = takePictures(whole);
+  /** The text to lex. */
+  #sourceOf(whole: string, { marks }: MarkdownOptions): string {
+    const { text, pictures } = takePictures(this.#marks.writeInto(whole, marks));
     this.#pictures = pictures;
     return text;
   }
 
   #draw(text: string, options: MarkdownOptions): unknown {
     cancelAnimationFrame(this.#frame);
-    if (!this.#document.leadsTo(text)) this.#document = new GrowingDocument();
-    const end = this.#document.length + FRAME_LENGTH;
+    const drawn = this.#document.length;
+    this.#document.rewindFor(text);
+    // A mark may arrive long after its sentence, and what is on the page must not go meanwhile.
+    const end = (options.marks?.length ? drawn : this.#document.length) + FRAME_LENGTH;
     const hasRest = text.length > end;
     this.#drawRest = hasRest ? () => this.setValue(this.#draw(text, options)) : undefined;
     if (this.#drawRest && this.isConnected) this.#frame = requestAnimationFrame(this.#drawRest);
@@ -58,14 +63,26 @@ class MarkdownDirective extends AsyncDirective {
     return this.#template(options, true);
   }
 
-  #template({ labels, imageOrigins, renderCode }: MarkdownOptions, scripted: boolean) {
+  #template(options: MarkdownOptions, scripted: boolean) {
+    const { labels, imageOrigins, renderCode, renderPiece } = options;
+    const renderMark = this.#marks.render;
     const { blocks, links } = this.#document;
     const sourceOf = (href: string) => withPicture(href, this.#pictures);
 
     // Compared by value, as callers make new options for each render.
-    const view = { labels, imageOrigins, links, scripted, renderCode, sourceOf };
+    const view = {
+      labels,
+      imageOrigins,
+      links,
+      scripted,
+      renderCode,
+      renderPiece,
+      renderMark,
+      sourceOf,
+    };
     const key = JSON.stringify(view);
-    if (key !== this.#viewKey || renderCode !== this.#view?.renderCode)
+    const old = this.#view;
+    if (key !== this.#viewKey || renderCode !== old?.renderCode || renderPiece !== old?.renderPiece)
       [this.#view, this.#viewKey] = [view, key];
     return documentTemplate(blocks, this.#view!);
   }

@@ -1,12 +1,13 @@
 import { html, nothing } from 'lit';
 import { guard } from 'lit/directives/guard.js';
-import { textOf, type Block, type Item, type List, type Paragraph } from './blocks.js';
+import { type Block, type Item, type List, type Paragraph } from './blocks.js';
 import { CHUNK_SIZE, chunks } from './chunks.js';
-import { codeTemplate } from './code.js';
+import { codeTemplate, sourceOf } from './code.js';
 import { isRightToLeft } from './direction.js';
 import { footnoteTemplate } from './footnotes.js';
 import { growingText } from './growing-text.js';
 import { inlineTemplate } from './inline.js';
+import { unmarked } from './marks.js';
 import { mathsTemplate } from './maths.js';
 import type { View } from './options.js';
 import { tableTemplate } from './table.js';
@@ -33,7 +34,7 @@ function paragraphTemplate({ parts: [first, ...rest] }: Paragraph, view: View, d
 function itemTemplate({ checked, blocks }: Item, view: View) {
   const content = blocksTemplate(blocks, view);
   if (checked === undefined) return html`<li role="listitem">${content}</li>`;
-  const label = blocks[0]?.type === 'paragraph' ? blocks[0].parts[0]?.text : nothing;
+  const label = blocks[0]?.type === 'paragraph' ? unmarked(blocks[0].parts[0]!.text) : nothing;
   return html`<li role="listitem" class="task">
     <input type="checkbox" disabled ?checked=${checked} aria-label=${label} />${content}
   </li>`;
@@ -73,7 +74,7 @@ function blockTemplate(block: Block, view: View, usual: Direction): unknown {
     case 'hr':
       return html`<hr />`;
     case 'maths':
-      return html`<p>${mathsTemplate(block.text, true)}</p>`;
+      return html`<p>${mathsTemplate(unmarked(block.text), true)}</p>`;
     case 'quote':
       return html`<blockquote dir=${dir}>${blocksTemplate(block.blocks, view)}</blockquote>`;
     case 'footnote':
@@ -83,7 +84,7 @@ function blockTemplate(block: Block, view: View, usual: Direction): unknown {
     case 'table':
       return tableTemplate(block, view);
     case 'code':
-      return view.renderCode?.(block.language, textOf(block.parts)) ?? codeTemplate(block, view);
+      return view.renderCode?.(block.language, sourceOf(block.parts)) ?? codeTemplate(block, view);
   }
 }
 

@@ -1,4 +1,5 @@
 import { Tokenizer, type Token, type Tokens } from 'marked';
+import { MARK_START } from './marks.js';
 import { PIECE_LENGTH } from './pieces.js';
 import { interruption, markdownFence } from './syntax.js';
 
@@ -95,9 +96,9 @@ export class ChatTokenizer extends Tokenizer {
     return source.startsWith('~~') ? super.del(source, masked, before) : undefined;
   }
 
-  // Chinese and Japanese put no space after an address.
+  // Chinese and Japanese put no space after an address, and none comes before a mark.
   override url(source: string) {
     const token = super.url(source);
-    return token && super.url(token.raw.split(CJK_PUNCTUATION)[0]!);
+    return token && super.url(token.raw.split(CJK_PUNCTUATION)[0]!.split(MARK_START)[0]!);
   }
 }

@@ -40,3 +40,13 @@ export function isCutShort({ finishReason }: TurnOutcome): boolean {
 export function messagesOf(turns: readonly Turn[]): ChatMessage[] {
   return turns.flatMap(({ input, output }) => [...input, ...output]);
 }
+
+/** Whether a turn carries on the answer before it, as the steps of a tool loop do. */
+export const isContinuation = ({ input }: Turn) =>
+  input.length > 0 &&
+  input.every(({ contents }) =>
+    contents.every(
+      (part) =>
+        part.type === 'tool-result' || part.type === 'approval-response' || 'resultOf' in part,
+    ),
+  );

@@ -103,6 +103,17 @@ import { launch } from './support/stage.js';
       await open();
     });
 
+    it('numbers citations, and opens their cards', async () => {
+      const sources = [
+        { url: 'https://tides.test/', title: 'The moon', snippet: 'It pulls the sea.' },
+      ];
+      const reply = (await ask('Why?')).event({ search_results: sources, choices: [] });
+      await finish(reply.text('Tides rise [1]. '), 'And fall.');
+      expect(await text()).not.to.include('It pulls the sea.');
+      await click('[part=citation]');
+      await shows('It pulls the sea.');
+    });
+
     it('holds several turns, a file and an approval through a restart', async () => {
       await attach('menu.txt', 'Soup of the day');
       const first = await ask('What is good?');

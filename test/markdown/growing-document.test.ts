@@ -136,3 +136,50 @@ describe('GrowingDocument', () => {
     expect(grown('\uFEFF# Title', [1]).blocks[0].type).to.equal('heading');
   });
 });
+
+describe('a document that changes before its end', () => {
+  const samples = [
+    ...Object.values(LONG),
+    '> ' + prose(600, ' '),
+    '- a\n' + indented('  ', fence(300)),
+  ];
+
+  it('is as if it had been lexed in one pass', () => {
+    const part = fc.oneof(fc.constantFrom(...LINES), fc.constantFrom(...samples));
+    const edits = fc.array(fc.double({ min: 0, max: 1, noNaN: true }), {
+      minLength: 1,
+      maxLength: 4,
+    });
+    const check = (parts, places) => {
+      const whole = parts.join('\n\n').replaceAll('\r', '');
+      const document = new GrowingDocument();
+      let text = '';
+      for (let end = 0, step = 0; end < whole.length; end += 400, step++) {
+        text += whole.slice(end, end + 400);
+        const at = Math.floor(text.length * places[step % places.length]);
+        if (step % 5 === 4) text = `${text.slice(0, at)}!${text.slice(at)}`;
+        document.rewindFor(text);
+        document.update(text, true);
+      }
+      document.update(text, false);
+      const { tokens, links } = lexBlocks(text);
+      expect(document.blocks).to.deep.equal(toBlocks(tokens));
+      expect({ ...document.links }).to.deep.equal({ ...links });
+    };
+    fc.assert(fc.property(fc.array(part, { maxLength: 4 }), edits, check), {
+      numRuns: 40,
+      seed: 7,
+    });
+  });
+
+  it('goes back only a little further than the change, however long it is', () => {
+    const text = prose(3000, '\n\n');
+    const document = grown(text, [200]);
+    const [first] = document.blocks;
+    const changed = `${text.slice(0, -100)}!${text.slice(-100)}`;
+    document.rewindFor(changed);
+    expect(document.length).to.be.within(text.length - 1000, text.length - 100);
+    document.update(changed, false);
+    expect(document.blocks[0]).to.equal(first);
+  });
+});

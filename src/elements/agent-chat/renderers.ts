@@ -1,4 +1,5 @@
-import type { Renderer, Renderers, RenderTarget } from '../message-list/renderers.js';
+import type { ProseTarget } from '../message-list/prose-renderers.js';
+import type { Renderer, Renderers } from '../message-list/renderers.js';
 
 /**
  * The list draws the host's views in its own light DOM, which here is in a shadow root. These
@@ -14,11 +15,16 @@ export class RendererRelay {
   }
 
   for(renderers: Renderers | undefined): Renderers | undefined {
-    return this.#once(renderers, ({ tools, blocks, code, error, ownControls }) => ({
+    return this.#once(renderers, ({ tools, blocks, code, error, prose, ownControls }) => ({
       tools: this.#table(tools),
       blocks: this.#table(blocks),
       code: code && this.#table(code),
       error: error && this.#relay(error),
+      prose: prose && {
+        link: prose.link && this.#relay(prose.link),
+        image: prose.image && this.#relay(prose.image),
+        citation: prose.citation && this.#relay(prose.citation),
+      },
       ownControls,
     }));
   }
@@ -29,7 +35,7 @@ export class RendererRelay {
     );
   }
 
-  #relay<T, Target extends RenderTarget>(renderer: Renderer<T, Target>): Renderer<T, Target> {
+  #relay<T, Target extends ProseTarget>(renderer: Renderer<T, Target>): Renderer<T, Target> {
     return this.#once(renderer, (): Renderer<T, Target> => (block, target) => {
       const { element, signal } = target;
       if (element.parentNode !== this.#chat) {

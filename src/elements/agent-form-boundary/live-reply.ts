@@ -15,12 +15,11 @@ export async function followReply(
   const url = new URL(action);
   url.searchParams.set('follow', live.dataset.step ?? '');
   const target = live.querySelector<HTMLElement>('.growing')!;
-  const options = { locale, prose: undefined, blocks: undefined };
   const source = new EventSource(url);
   let [text, frame] = ['', 0];
   const draw = () => {
     frame = 0;
-    render(renderProse(text, true, options), target);
+    render(renderProse(text, true, { locale }), target);
   };
   return new Promise((resolve) => {
     const silence = watchSilence(() => end(false));

@@ -25,7 +25,9 @@ function join(own: Renderers | undefined, additions: readonly ChatAddition[] = [
   const added = additions.flatMap(({ renderers }) => renderers ?? []);
   if (added.length === 0) return own;
   const latestFirst = [own ?? {}, ...added].reverse();
-  const table = <Name extends 'tools' | 'blocks' | 'code'>(name: Name): Renderers[Name] => {
+  const table = <Name extends 'tools' | 'blocks' | 'code' | 'prose'>(
+    name: Name,
+  ): Renderers[Name] => {
     const tables = latestFirst.map((renderers) => renderers[name]).filter(Boolean);
     return tables.length > 0 ? (Object.assign({}, ...tables) as Renderers[Name]) : undefined;
   };
@@ -36,6 +38,7 @@ function join(own: Renderers | undefined, additions: readonly ChatAddition[] = [
     tools: table('tools'),
     blocks: table('blocks'),
     code: table('code'),
+    prose: table('prose'),
     ownControls,
   };
 }

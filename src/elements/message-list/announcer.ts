@@ -1,5 +1,5 @@
 import type { TurnView } from '../../core.js';
-import { isContinuation } from '../transcript/transcript.js';
+import { isContinuation } from '../../model/turn.js';
 import { withAttribute } from '../shared/layout.js';
 
 /** Long enough to be picked up. After that it would only be met again when browsing. */

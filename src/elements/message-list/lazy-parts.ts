@@ -3,6 +3,7 @@ import { importOnFirstUse, type LateModule } from '../../model/on-first-use.js';
 import { messagesOf } from '../../model/turn.js';
 
 export const prose = importOnFirstUse(() => import('../transcript/prose.js'));
+export const citations = importOnFirstUse(() => import('../citations/citations.js'));
 export const richContent = importOnFirstUse(() => import('./rich-content.js'));
 export const timeline = importOnFirstUse(() => import('../timeline/timeline.js'));
 
@@ -30,5 +31,6 @@ export function partsFor(state: ConversationState): LateModule<object>[] {
     messages.some(({ role }) => role === 'assistant') && prose,
     isRich && richContent,
     state.turns.some(hasWork) && timeline,
+    messages.some(({ contents }) => contents.some(({ type }) => type === 'citation')) && citations,
   ].filter((part) => !!part);
 }

@@ -79,7 +79,9 @@ const FRAME_TIMEOUT_MS = 200;
  * @csspart respond - Its Submit button.
  * @csspart follow-up - A message that is offered under the last answer.
  * @csspart action - One of the host's `messageActions`.
- * @csspart sources - An answer's citations.
+ * @csspart citation - A source's number in a sentence.
+ * @csspart citation-card - Its title, site and passage.
+ * @csspart sources - The list of an answer's sources.
  * @csspart image - An image.
  * @csspart file - Any other file.
  * @csspart editor - The form for editing a question.

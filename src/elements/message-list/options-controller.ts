@@ -7,7 +7,8 @@ import type { Timeline, TranscriptOptions } from '../transcript/options.js';
 import { announce } from './announcer.js';
 import { Editors } from './editor.js';
 import type { HostViews, ViewsHost } from './host-views.js';
-import { prose, richContent, timeline } from './lazy-parts.js';
+import { citations, prose, richContent, timeline } from './lazy-parts.js';
+import type { ProseViews } from './prose-views.js';
 import type { Reader } from './read-aloud.js';
 
 const COPIED_MS = 2000;
@@ -28,6 +29,7 @@ export class OptionsController implements ReactiveController {
   #reader: Reader | undefined;
   #views: HostViews | undefined;
   #timeline: Timeline | undefined;
+  #proseViews: ProseViews | undefined;
 
   constructor(host: Host) {
     this.#editors = new Editors(host, this.#redraw);
@@ -64,6 +66,7 @@ export class OptionsController implements ReactiveController {
       renderers,
       imageOrigins,
       prose.value,
+      citations.value,
       blocks,
       voice,
       this.#timeline,
@@ -90,12 +93,15 @@ export class OptionsController implements ReactiveController {
     if (!voice || conversation !== this.#madeOf[0]) this.#reader?.stop();
     this.#madeOf = madeOf;
     this.#reader ??= voice && new voice.Reader(renderRoot, this.#redraw);
+    this.#proseViews ??= blocks && new blocks.ProseViews(host);
     return (this.#options = {
       locale,
       blocks,
       prose: prose.value,
       timeline: this.#timeline,
       titleOf: (name) => titles.get(name),
+      citations: citations.value,
+      renderPiece: this.#proseViews?.for(renderers?.prose),
       imageOrigins: imageOrigins?.match(/[^\s,]+/g) ?? [],
       controls: {
         conversation,

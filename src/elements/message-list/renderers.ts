@@ -7,6 +7,7 @@ import { createId } from '../../model/ids.js';
 import type { JsonValue } from '../../model/json.js';
 import type { ChatMessage } from '../../model/message.js';
 import type { Block, ErrorBlock, ToolView } from '../transcript/block-types.js';
+import type { ProseRenderers } from './prose-renderers.js';
 
 /** The place of one block. It is the same object for as long as that block is on the page. */
 export interface RenderTarget {
@@ -56,6 +57,8 @@ export interface Renderers {
   readonly code?: Readonly<Record<string, Renderer<string>>>;
   /** Replaces the notice under a reply that failed. If it draws nothing, that notice is shown. */
   readonly error?: Renderer<ErrorInfo, ErrorTarget> | undefined;
+  /** For the links, images and citations in an answer's sentences. */
+  readonly prose?: ProseRenderers | undefined;
   /** The names, among `tools`, of renderers that draw their own Approve and Reject. */
   readonly ownControls?: readonly string[];
 }

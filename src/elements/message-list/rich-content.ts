@@ -12,6 +12,7 @@ export * from '../transcript/blocks.js';
 export { renderEditedFiles } from './edited-files.js';
 export { HostViews } from './host-views.js';
 export { Pager } from './pager.js';
+export { ProseViews } from './prose-views.js';
 export { Reader } from './read-aloud.js';
 export { renderTyping } from './typing.js';
 

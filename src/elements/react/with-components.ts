@@ -9,8 +9,10 @@ import {
   type ReactNode,
 } from 'react';
 import { renewalCheck } from '../../core.js';
-import { entryFor, type Renderers } from '../message-list/renderers.js';
+import type { ProsePieces } from '../../markdown/prose-pieces.js';
+import type { Renderers } from '../message-list/renderers.js';
 import {
+  componentAt,
   placingRenderers,
   type BlockProps,
   type CodeProps,
@@ -26,7 +28,8 @@ export type Components = ComponentTables<
   ComponentType<ToolProps>,
   ComponentType<BlockProps>,
   ComponentType<CodeProps>,
-  ComponentType<ErrorProps>
+  ComponentType<ErrorProps>,
+  { [Name in keyof ProsePieces]: ComponentType<ProsePieces[Name]> }
 >;
 
 interface ComponentsProp {
@@ -38,14 +41,16 @@ export type WithComponents<Element extends ElementType> = (
   props: ComponentProps<Element> & ComponentsProp,
 ) => ReactNode;
 
-function draw(components: Components, { entry, props }: Placement): ReactNode {
-  const view = entryFor<unknown>(components, entry) as ComponentType<typeof props> | undefined;
-  return view && createElement(view, props);
+function draw(components: Components, slot: string, placement: Placement): ReactNode {
+  const { element, props } = placement;
+  const view = componentAt<unknown>(components, placement) as
+    ComponentType<typeof props> | undefined;
+  return createElement(element.localName, { key: slot, slot }, view && createElement(view, props));
 }
 
 /** Each view in some tables, by its path from the prop. */
-function viewsIn(prop: string, { tools, blocks, code }: ComponentTables<unknown> = {}) {
-  const views = Object.entries({ tools, blocks, code }).flatMap(([kind, table = {}]) =>
+function viewsIn(prop: string, { tools, blocks, code, prose }: ComponentTables<unknown> = {}) {
+  const views = Object.entries({ tools, blocks, code, prose }).flatMap(([kind, table = {}]) =>
     Object.entries(table).map(([name, view]) => [`${prop}.${kind}.${name}`, view] as const),
   );
   return Object.fromEntries(views);
@@ -60,12 +65,12 @@ export function withComponents<Props extends { renderers?: Renderers; children?:
 ): (props: Props & ComponentsProp) => ReactNode {
   return function WithComponents({ components = {}, renderers: own, children, ...props }) {
     const [slots, setSlots] = useState<Readonly<Record<string, Placement>>>({});
-    const { tools = {}, blocks = {}, code = {}, ownControls } = components;
+    const { tools = {}, blocks = {}, code = {}, prose = {}, ownControls } = components;
     const [check] = useState(() => renewalCheck('draws its blocks again, without their state'));
     useEffect(() => check({ ...viewsIn('components', components), ...viewsIn('renderers', own) }));
     // An object written inline is new at each render. Only a change of names concerns the element.
     const names = JSON.stringify([
-      [tools, blocks, code].map(Object.keys),
+      [tools, blocks, code, prose].map(Object.keys),
       ownControls,
       !components.error,
     ]);
@@ -79,7 +84,7 @@ export function withComponents<Props extends { renderers?: Renderers; children?:
     // Sorted, since React moves a child whose place has changed, and a moved one loses focus.
     const slotted = Object.keys(slots)
       .sort()
-      .map((slot) => createElement('div', { key: slot, slot }, draw(components, slots[slot]!)));
+      .map((slot) => draw(components, slot, slots[slot]!));
     return createElement(element, { ...props, renderers } as unknown as Props, children, slotted);
   };
 }

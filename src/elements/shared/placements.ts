@@ -1,7 +1,9 @@
 // For frameworks: renderers that only note where each block is, so that the app draws its own components there.
 import { nothing } from 'lit';
+import type { ProsePieces } from '../../markdown/prose-pieces.js';
 import type { CustomContent } from '../../model/content.js';
 import type { ErrorInfo } from '../../model/errors.js';
+import type { ProseRenderer, ProseTarget } from '../message-list/prose-renderers.js';
 import {
   entryFor,
   type ErrorTarget,
@@ -30,22 +32,34 @@ export interface ErrorProps extends Shared, Pick<ErrorTarget, 'text' | 'canRetry
 }
 
 /** As `Renderers`, with a framework's components in place of functions. */
-export interface ComponentTables<Tool, Block = Tool, Code = Tool, Failure = Tool> extends Pick<
-  Renderers,
-  'ownControls'
-> {
+export interface ComponentTables<
+  Tool,
+  Block = Tool,
+  Code = Tool,
+  Failure = Tool,
+  Prose = Record<keyof ProsePieces, Tool>,
+> extends Pick<Renderers, 'ownControls'> {
   readonly tools?: Readonly<Record<string, Tool>>;
   readonly blocks?: Readonly<Record<string, Block>>;
   readonly code?: Readonly<Record<string, Code>>;
   readonly error?: Failure | undefined;
+  /** Each has its link, image or citation's fields as its props. */
+  readonly prose?: Partial<Prose> | undefined;
 }
 
-/** A block that is on the page. */
+type BlockEntry = Parameters<typeof entryFor>[1];
+type AnyBlockProps = ToolProps | BlockProps | CodeProps | ErrorProps;
+
+/** A block, or a piece of a sentence, that is on the page. */
 export interface Placement {
   readonly element: HTMLElement;
-  readonly entry: Parameters<typeof entryFor>[1];
-  readonly props: ToolProps | BlockProps | CodeProps | ErrorProps;
+  readonly entry: BlockEntry | { readonly type: 'prose'; readonly name: keyof ProsePieces };
+  readonly props: AnyBlockProps | ProsePieces[keyof ProsePieces];
 }
+
+/** The component that is to stand in a place. */
+export const componentAt = <T>(components: ComponentTables<T>, { entry }: Placement) =>
+  entry.type === 'prose' ? components.prose?.[entry.name] : entryFor(components, entry);
 
 type OwnProps<Props> = Props extends unknown ? Omit<Props, keyof Shared> : never;
 
@@ -54,22 +68,33 @@ export type OnPlace = (slot: string, placement: Placement | undefined) => void;
 
 /** Renderers for the names that some components have, laid over the host's `own`. */
 export function placingRenderers(
-  { tools, blocks, code, error, ownControls = [] }: ComponentTables<unknown>,
+  { tools, blocks, code, error, prose, ownControls = [] }: ComponentTables<unknown>,
   onPlace: OnPlace,
   own: Renderers = {},
 ): Renderers {
-  const place = (
-    { element, signal, message, isLast, send }: RenderTarget,
+  const put = (
+    { element, signal }: ProseTarget,
     entry: Placement['entry'],
-    own: OwnProps<Placement['props']>,
+    props: Placement['props'],
   ) => {
-    onPlace(element.slot, { element, entry, props: { ...own, message, isLast, send } });
+    onPlace(element.slot, { element, entry, props });
     signal.onabort = () => onPlace(element.slot, undefined);
   };
+  const place = (target: RenderTarget, entry: BlockEntry, own: OwnProps<AnyBlockProps>) => {
+    const { message, isLast, send } = target;
+    put(target, entry, { ...own, message, isLast, send });
+  };
+  const ofProse = <Name extends keyof ProsePieces>(name: Name) => {
+    const renderer: ProseRenderer<ProsePieces[Name]> = (piece, target) => {
+      put(target, { type: 'prose', name }, piece);
+      return nothing;
+    };
+    return prose?.[name] ? { [name]: renderer } : {};
+  };
   const placing = <T>(
-    type: Placement['entry']['type'],
+    type: BlockEntry['type'],
     table: object | undefined,
-    propsOf: (block: T, target: RenderTarget) => OwnProps<Placement['props']>,
+    propsOf: (block: T, target: RenderTarget) => OwnProps<AnyBlockProps>,
   ) => {
     const rendererOf =
       (name: string): Renderer<T> =>
@@ -96,6 +121,12 @@ export function placingRenderers(
     blocks: { ...own.blocks, ...ofBlocks },
     code: (own.code ?? code) && { ...own.code, ...ofCode },
     error: error ? ofError : own.error,
+    prose: (own.prose ?? prose) && {
+      ...own.prose,
+      ...ofProse('link'),
+      ...ofProse('image'),
+      ...ofProse('citation'),
+    },
     ownControls: [...(own.ownControls ?? []), ...ownControls],
   };
 }

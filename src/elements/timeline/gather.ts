@@ -14,7 +14,7 @@ import { workedMs } from '../../transcript/work-time.js';
 import type { Block, ToolState } from '../transcript/block-types.js';
 import type { TurnContext } from '../transcript/options.js';
 import { answerTo, isAsking, toToolView } from '../transcript/tool-view.js';
-import { isContinuation } from '../transcript/transcript.js';
+import { isContinuation } from '../../model/turn.js';
 import type { Item, Placed, Run } from './items.js';
 
 /** An agent that takes a screenshot at each step keeps the earlier ones in its timeline. */

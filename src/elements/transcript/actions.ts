@@ -26,7 +26,7 @@ const tokensOf = ({ inputTokens = 0, outputTokens = 0, totalTokens }: Usage = {}
 export function renderAnswerActions(
   { turn: { id }, feedback }: TurnView,
   answer: readonly TurnView[],
-  { locale, blocks }: TranscriptOptions,
+  { locale, citations }: TranscriptOptions,
   controls: TranscriptControls,
 ) {
   const { conversation, canBranch, copy } = controls;
@@ -47,7 +47,7 @@ export function renderAnswerActions(
     ${
       copy && text
         ? iconButton(isCopied ? CHECK : COPY, words[isCopied ? 'copied' : 'copy'], () =>
-            copy(id, blocks?.withSources(text, reply, locale) ?? text),
+            copy(id, citations?.citedText(reply) ?? text),
           )
         : nothing
     }

@@ -18,7 +18,6 @@ export { refusedFiles } from '../../transcript/refused-files.js';
 export { renderAvatar } from './authors.js';
 export { blockStyles as styles } from './blocks.styles.js';
 export { renderLost, renderNewlyLost } from './memory.js';
-export { renderSources, withSources } from './sources.js';
 
 /** Any part of a message that is not text, and that no timeline has taken. */
 export function renderBlock(part: Content, context: TurnContext, message: ChatMessage): unknown {

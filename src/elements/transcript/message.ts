@@ -1,5 +1,5 @@
 import { html, nothing } from 'lit';
-import type { Content } from '../../model/content.js';
+import type { Content, TextContent } from '../../model/content.js';
 import type { ChatMessage } from '../../model/message.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
 import { repeat } from '../shared/repeat.js';
@@ -11,18 +11,22 @@ const SHOWN_ELSEWHERE = ['tool-result', 'approval-response', 'citation', 'step']
 const isShownElsewhere = (part: Content) =>
   SHOWN_ELSEWHERE.includes(part.type) || (part.subagentId !== undefined && 'text' in part);
 
-/** A part to draw, and its place in the message, which stays the same as others come and go. */
-type Piece = readonly [part: Content, place: number];
+/**
+ * A part to draw, and its place in the message, which stays the same as others come and go. A joined
+ * text also has the parts that it is made of.
+ */
+type Piece = readonly [part: Content, place: number, joined?: readonly TextContent[]];
 
 /** The parts to draw in place. Text that only a citation divided is one text again. */
 function piecesOf({ role, contents }: ChatMessage, layout?: AnswerLayout): Piece[] {
   const pieces: Piece[] = [];
   for (const [place, part] of role === 'system' ? [] : contents.entries()) {
-    const [last, lastPlace = 0] = pieces.at(-1) ?? [];
+    const [last, lastPlace = 0, joined] = pieces.at(-1) ?? [];
     if (layout?.standIns.has(part)) pieces.push([part, place]);
     else if (isShownElsewhere(part)) continue;
     else if (part.type === 'text' && last?.type === 'text' && !last.subagentId) {
-      pieces[pieces.length - 1] = [{ type: 'text', text: last.text + part.text }, lastPlace];
+      const parts = [...(joined ?? [last]), part];
+      pieces[pieces.length - 1] = [{ type: 'text', text: last.text + part.text }, lastPlace, parts];
     } else pieces.push([part, place]);
   }
   return pieces;
@@ -41,7 +45,7 @@ export function renderMessage(message: ChatMessage, context: TurnContext) {
   const kind = isUser ? 'question' : 'answer';
   const author = message.author?.name ? message.author : undefined;
   const isGrowing = Boolean(view.open) && message === view.turn.output.at(-1);
-  const renderPiece = ([part]: Piece) => {
+  const renderPiece = ([part, , joined]: Piece) => {
     const standIn = layout?.standIns.get(part);
     if (standIn) return standIn();
     const isStreaming = isGrowing && part === all.at(-1)?.[0];
@@ -52,6 +56,7 @@ export function renderMessage(message: ChatMessage, context: TurnContext) {
         isStreaming,
         options,
         options.blocks?.codeRendererFor(message, context),
+        context.cited?.marksIn(joined ?? [part]),
       );
     return html`<p class="plain" part="${kind}-text" dir="auto">${part.text}</p>`;
   };

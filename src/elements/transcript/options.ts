@@ -1,10 +1,12 @@
 import type { OpenConversation, TurnView, WorkState } from '../../core.js';
+import type { Mark } from '../../markdown/marks.js';
 import type { MarkdownOptions, View } from '../../markdown/options.js';
 import type {
   ApprovalRequestContent,
   Content,
   DataContent,
   FileContent,
+  TextContent,
 } from '../../model/content.js';
 import type { Author, ChatMessage } from '../../model/message.js';
 import type { Turn } from '../../model/turn.js';
@@ -24,6 +26,9 @@ export interface TranscriptOptions {
   readonly timeline?: Timeline | undefined;
   /** A tool's `title`, where the tool is at hand. */
   readonly titleOf?: ((name: string) => string | undefined) | undefined;
+  /** Without it, citations do not show. */
+  readonly citations?: Citations | undefined;
+  readonly renderPiece?: MarkdownOptions['renderPiece'];
   readonly imageOrigins?: readonly string[] | undefined;
   /** Where the server serves a file. Without it, files get object URLs. */
   readonly fileUrl?: ((file: DataContent, turn: Turn) => string) | undefined;
@@ -64,6 +69,7 @@ export interface TurnContext {
   readonly memory?: MemoryMarks | undefined;
   /** Of the answer that the turn is part of. */
   readonly layout?: AnswerLayout | undefined;
+  readonly cited?: Cited | undefined;
 }
 
 /** Folds an answer's work. It loads late. */
@@ -83,13 +89,29 @@ export interface AnswerLayout {
   readonly showsProgress: boolean;
 }
 
+/** Numbers an answer's sources. It loads only for a chat that has some. */
+export interface Citations {
+  cite(answer: readonly TurnView[], options: TranscriptOptions): Cited | undefined;
+  citedText(reply: readonly ChatMessage[]): string;
+}
+
+/** The citations of one answer. */
+export interface Cited {
+  /** The marks in the text that these parts make up. */
+  marksIn(parts: readonly TextContent[]): Mark[];
+  renderSources(): unknown;
+}
+
+export type ProseOptions = Pick<TranscriptOptions, 'locale' | 'imageOrigins' | 'renderPiece'>;
+
 /** Draws Markdown. It loads late, so templates are handed it and do not import it. */
 export interface Prose {
   renderProse(
     text: string,
     streaming: boolean,
-    options: TranscriptOptions,
+    options: ProseOptions,
     ownCode?: MarkdownOptions['renderCode'],
+    marks?: readonly Mark[],
   ): unknown;
   labelsIn(locale: Locale): MarkdownOptions['labels'];
   imageTemplate(href: string, title: string, text: string, view: View): unknown;
@@ -102,8 +124,6 @@ export interface Blocks {
   renderBlock(part: Content, context: TurnContext, message: ChatMessage): unknown;
   codeRendererFor(message: ChatMessage, context: TurnContext): MarkdownOptions['renderCode'];
   renderAvatar(author: Author): unknown;
-  renderSources(context: TurnContext): unknown;
-  withSources(text: string, reply: readonly ChatMessage[], locale: Locale): string;
   renderLost(memory: MemoryMarks | undefined, locale: Locale): unknown;
   renderNewlyLost(memory: MemoryMarks | undefined, locale: Locale): unknown;
   renderLeftOut(files: readonly FileContent[] | undefined, locale: Locale): unknown;

@@ -4,7 +4,7 @@ import { markdown, type MarkdownOptions } from '../../markdown/markdown.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
 import { MARKDOWN_STRINGS } from '../localize/english/markdown.js';
 import type { Locale } from '../localize/locale.js';
-import type { TranscriptOptions } from './options.js';
+import type { ProseOptions } from './options.js';
 
 export { markdownStyles as styles } from '../../markdown/markdown.styles.js';
 
@@ -16,12 +16,13 @@ export const labelsIn = (locale: Locale) =>
 export function renderProse(
   text: string,
   streaming: boolean,
-  options: TranscriptOptions,
+  { locale, imageOrigins, renderPiece }: ProseOptions,
   ownCode?: MarkdownOptions['renderCode'],
+  marks?: MarkdownOptions['marks'],
 ) {
-  const { locale, imageOrigins } = options;
+  const renderCode = streaming ? undefined : ownCode;
   const labels = labelsIn(locale);
   return html`<div class="markdown" part="answer-text">
-    ${markdown(text, { streaming, imageOrigins, labels, renderCode: streaming ? undefined : ownCode })}
+    ${markdown(text, { streaming, imageOrigins, labels, renderCode, renderPiece, marks })}
   </div>`;
 }

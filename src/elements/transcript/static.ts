@@ -2,6 +2,7 @@ import type { CSSResult } from 'lit';
 import { RESTORING, type WorkState } from '../../core.js';
 import type { ApprovalRequestContent } from '../../model/content.js';
 import type { Turn } from '../../model/turn.js';
+import * as citations from '../citations/citations.js';
 import { renderQuestion, type Filling } from '../questions/question.js';
 import { questionStyles } from '../questions/question.styles.js';
 import { themeStyles } from '../shared/theme.styles.js';
@@ -35,6 +36,7 @@ export const staticStyles: readonly CSSResult[] = [
   prose.styles,
   blocks.styles,
   timelineStyles,
+  citations.styles,
   questionStyles,
 ];
 
@@ -48,6 +50,6 @@ export function renderStaticTranscript(
     renderQuestion(request, { ...fillingOf?.(request), isEarly: view.open }, options.locale);
   return renderTranscript(
     { turns: views, work, hasNewer, branch },
-    { ...options, prose, blocks, timeline: createTimeline(), renderForm },
+    { ...options, prose, blocks, citations, timeline: createTimeline(), renderForm },
   );
 }

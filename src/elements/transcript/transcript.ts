@@ -3,7 +3,7 @@ import { guard } from 'lit/directives/guard.js';
 import { repeat } from '../shared/repeat.js';
 import type { ConversationState, TurnView } from '../../core.js';
 import { contentsOf, type Content } from '../../model/content.js';
-import { isCutShort, type Omissions, type Turn } from '../../model/turn.js';
+import { isContinuation, isCutShort, type Omissions, type Turn } from '../../model/turn.js';
 import { pendingWork } from '../../transcript/pending.js';
 import { describeError } from '../localize/describe-error.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
@@ -19,16 +19,6 @@ export interface TranscriptState extends Pick<ConversationState, 'turns' | 'work
   /** What the branch's newest request left out, where its turn may not be among these. */
   readonly omitted?: Omissions | undefined;
 }
-
-/** Whether a turn carries on the answer before it, as the steps of a tool loop do. */
-export const isContinuation = ({ input }: Turn) =>
-  input.length > 0 &&
-  input.every(({ contents }) =>
-    contents.every(
-      (part) =>
-        part.type === 'tool-result' || part.type === 'approval-response' || 'resultOf' in part,
-    ),
-  );
 
 /** The turns in view, as the answers that they make up. */
 function answersIn({ turns, work, hasNewer }: TranscriptState, options: TranscriptOptions) {
@@ -51,22 +41,24 @@ export function renderTranscript(state: TranscriptState, options: TranscriptOpti
     const layout = layoutOf(contexts);
     return contexts.map((context) => {
       const answer = context === contexts.at(-1) ? contexts.map(({ view }) => view) : [];
-      return { context, layout, answer };
+      return { context, contexts, layout, answer };
     });
   });
   return repeat(
     placed,
     ({ context }) => context.view.turn.id,
-    ({ context, layout, answer }) => {
+    ({ context, contexts, layout, answer }) => {
       const { view, next, work } = context;
       // Of the next turn only its results matter here, not each token of its text.
       const results = next && contentsOf(next.turn.output, 'tool-result').length;
       const leftOut = refused?.get(view.turn.id);
       const memory = marks?.get(view.turn.id);
       const shown = [view, work, options, next?.turn.id, next?.open, results, leftOut?.length];
-      return guard([...shown, shareOf(layout, view), JSON.stringify(memory), ...answer], () =>
-        renderTurn({ ...context, leftOut, memory, layout }, answer),
-      );
+      return guard([...shown, shareOf(layout, view), JSON.stringify(memory), ...answer], () => {
+        const soFar = contexts.slice(0, contexts.indexOf(context) + 1).map(({ view }) => view);
+        const cited = options.citations?.cite(soFar, options);
+        return renderTurn({ ...context, leftOut, memory, layout, cited }, answer);
+      });
     },
   );
 }
@@ -93,7 +85,7 @@ function renderTurn(context: TurnContext, answer: readonly TurnView[]) {
     ${blocks?.renderNewlyLost(context.memory, locale)}
     ${layout?.opening?.turnId === turn.id ? layout.opening.render() : nothing}
     ${turn.output.map((message) => renderMessage(message, context))}
-    ${blocks?.renderSources(context)}
+    ${answer.length > 0 ? context.cited?.renderSources() : nothing}
     ${isTyping ? html`<div class="typing" part="typing"><i></i><i></i><i></i></div>` : nothing}
     ${open ? nothing : renderEnding(context)}
     ${controls && isFinished ? renderAnswerActions(view, answer, options, controls) : open ? nothing : renderUnfinishedActions(answer, options)}

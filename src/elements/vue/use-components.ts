@@ -1,6 +1,11 @@
 import { defineComponent, h, shallowReactive, Teleport, type Component } from 'vue';
-import { entryFor, type Renderers } from '../message-list/renderers.js';
-import { placingRenderers, type ComponentTables, type Placement } from '../shared/placements.js';
+import type { Renderers } from '../message-list/renderers.js';
+import {
+  componentAt,
+  placingRenderers,
+  type ComponentTables,
+  type Placement,
+} from '../shared/placements.js';
 
 /** As `Renderers`, with Vue components in place of functions. */
 export type Components = ComponentTables<Component>;
@@ -17,8 +22,9 @@ export function useComponents(components: Components): { renderers: Renderers; V
   const renderers = placingRenderers(components, (slot, placement) =>
     placement ? slots.set(slot, placement) : slots.delete(slot),
   );
-  const draw = ([key, { element, entry, props }]: [string, Placement]) => {
-    const view = entryFor(components, entry)!;
+  const draw = ([key, placement]: [string, Placement]) => {
+    const { element, props } = placement;
+    const view = componentAt(components, placement)!;
     return h(Teleport, { key, to: element }, h(view, declaredOf(view, props)));
   };
   return { renderers, Views: defineComponent(() => () => [...slots].map(draw)) };

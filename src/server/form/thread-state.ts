@@ -1,8 +1,7 @@
 import { readSnapshot, type ThreadSnapshot } from '../../agent/snapshot.js';
 import type { Status, WorkState } from '../../conversation/types.js';
 import { statusOf, workStateOf } from '../../conversation/present.js';
-import { isContinuation } from '../../elements/transcript/transcript.js';
-import { messagesOf, type Turn } from '../../model/turn.js';
+import { isContinuation, messagesOf, type Turn } from '../../model/turn.js';
 import { MAX_TEXT_LENGTH } from '../../protocols/limits.js';
 import type { ThreadStore } from '../../storage/thread-store.js';
 

@@ -1,7 +1,13 @@
 import type { Content } from '../../model/content.js';
 import type { ChatMessage } from '../../model/message.js';
 import type { ChatThreadInit } from '../../model/repository.js';
-import { isCutShort, type Turn } from '../../model/turn.js';
+import { isContinuation, isCutShort, type Turn } from '../../model/turn.js';
+import {
+  citeAnswer,
+  withMarks,
+  type CitedAnswer,
+  type Source,
+} from '../../transcript/citations.js';
 import { literal } from './literal.js';
 
 const SPEAKERS = { user: 'You', assistant: 'Assistant', tool: 'Tool', system: 'System' };
@@ -14,17 +20,49 @@ export function toMarkdown({ title, turns = [] }: ChatThreadInit, leafId?: strin
   for (let turn = leaf; turn && !branch.has(turn); turn = byId.get(turn.parentId)) {
     branch.add(turn);
   }
-  const blocks = [...branch]
-    .reverse()
-    .flatMap((turn) => [
-      ...[...turn.input, ...turn.output].flatMap(messageBlocks),
-      ...(isCutShort(turn) ? ['_This reply was cut short._'] : []),
-    ]);
+  const answers: Turn[][] = [];
+  for (const turn of [...branch].reverse()) {
+    if (answers.length === 0 || !isContinuation(turn)) answers.push([]);
+    answers.at(-1)!.push(turn);
+  }
+  const blocks = answers.flatMap(answerBlocks);
   return `${[`# ${literal(title || 'Untitled chat')}`, ...blocks].join('\n\n')}\n`;
 }
 
-function messageBlocks({ role, author, contents }: ChatMessage): string[] {
-  const blocks = contents.map(block).filter(Boolean);
+/** A question and the turns of its answer, whose sources are numbered as they are on screen. */
+function answerBlocks(turns: readonly Turn[]): string[] {
+  const { sources, marks } = citeAnswer(turns.flatMap(({ output }) => output));
+  const blocks = turns.flatMap((turn) => [
+    ...[...turn.input, ...turn.output].flatMap((message) => messageBlocks(message, marks)),
+    ...(isCutShort(turn) ? ['_This reply was cut short._'] : []),
+  ]);
+  return sources.length > 0 ? [...blocks, 'Sources:', sources.map(sourceLine).join('\n')] : blocks;
+}
+
+const sourceLine = ({ number, title, url, snippet = '' }: Source) =>
+  `${number}. ${literal([title, url].filter(Boolean).join(', ') || snippet)}`;
+
+/** The parts with their numbers written in. Text that only a citation divided is one text again. */
+function withNumbers(contents: readonly Content[], marks: CitedAnswer['marks']): Content[] {
+  const parts: Content[] = [];
+  const isCited = contents.some(({ type }) => type === 'citation');
+  for (const part of contents) {
+    const last = parts.at(-1);
+    if (part.type === 'text') {
+      const text = withMarks(part.text, marks.get(part));
+      const goesOn = last?.type === 'text' && last.subagentId === part.subagentId && isCited;
+      if (goesOn) parts[parts.length - 1] = { ...last, text: last.text + text };
+      else parts.push({ ...part, text });
+    } else if (part.type !== 'citation' || part.subagentId) parts.push(part);
+  }
+  return parts;
+}
+
+function messageBlocks(
+  { role, author, contents }: ChatMessage,
+  marks: CitedAnswer['marks'],
+): string[] {
+  const blocks = withNumbers(contents, marks).map(block).filter(Boolean);
   return blocks.length > 0 ? [`## ${literal(author?.name ?? SPEAKERS[role])}`, ...blocks] : [];
 }
 

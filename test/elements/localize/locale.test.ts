@@ -4,6 +4,7 @@ import { describeError } from '../../../src/elements/localize/describe-error.js'
 import { ATTACHMENT_STRINGS } from '../../../src/elements/localize/english/attachments.js';
 import { BLOCK_STRINGS } from '../../../src/elements/localize/english/blocks.js';
 import { CHAT_STRINGS } from '../../../src/elements/localize/english/chat.js';
+import { CITATION_STRINGS } from '../../../src/elements/localize/english/citations.js';
 import { FORM_STRINGS } from '../../../src/elements/localize/english/form.js';
 import { MARKDOWN_STRINGS } from '../../../src/elements/localize/english/markdown.js';
 import { PAGING_STRINGS } from '../../../src/elements/localize/english/paging.js';
@@ -22,6 +23,7 @@ const ENGLISH = {
   ...ATTACHMENT_STRINGS,
   ...BLOCK_STRINGS,
   ...CHAT_STRINGS,
+  ...CITATION_STRINGS,
   ...FORM_STRINGS,
   ...MARKDOWN_STRINGS,
   ...PAGING_STRINGS,

@@ -111,7 +111,7 @@ describe('an answer', () => {
     });
     button('Copy').click();
     delete navigator.clipboard.writeText;
-    expect(await copied).to.equal('Hourly [1].\n\nSources\n\n1. Timetable: https://example.com/t');
+    expect(await copied).to.equal('Hourly [1].\n\n[1] Timetable https://example.com/t');
   });
 
   it('keeps a later, longer number of a long table on one line', async () => {

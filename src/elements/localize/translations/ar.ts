@@ -81,6 +81,7 @@ export default {
   },
 
   copyCode: 'نسخ الشيفرة',
+  source: 'المصدر {number}',
   loadImage: 'تحميل الصورة',
   table: 'جدول',
   code: 'شيفرة',

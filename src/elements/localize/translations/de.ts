@@ -82,6 +82,7 @@ export default {
   tokens: { other: '{count} Token' },
 
   copyCode: 'Code kopieren',
+  source: 'Quelle {number}',
   loadImage: 'Bild laden',
   table: 'Tabelle',
   code: 'Code',

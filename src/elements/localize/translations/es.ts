@@ -79,6 +79,7 @@ export default {
   tokens: { one: '{count} token', other: '{count} tokens' },
 
   copyCode: 'Copiar código',
+  source: 'Fuente {number}',
   loadImage: 'Cargar imagen',
   table: 'Tabla',
   code: 'Código',

@@ -80,6 +80,7 @@ export default {
   tokens: { one: '{count} jeton', other: '{count} jetons' },
 
   copyCode: 'Copier le code',
+  source: 'Source {number}',
   loadImage: 'Charger l’image',
   table: 'Tableau',
   code: 'Code',

@@ -77,6 +77,7 @@ export default {
   tokens: { other: '{count} トークン' },
 
   copyCode: 'コードをコピー',
+  source: '出典 {number}',
   loadImage: '画像を読み込む',
   table: '表',
   code: 'コード',

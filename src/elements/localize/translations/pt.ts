@@ -78,6 +78,7 @@ export default {
   tokens: { one: '{count} token', other: '{count} tokens' },
 
   copyCode: 'Copiar código',
+  source: 'Fonte {number}',
   loadImage: 'Carregar imagem',
   table: 'Tabela',
   code: 'Código',

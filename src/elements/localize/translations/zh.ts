@@ -75,6 +75,7 @@ export default {
   tokens: { other: '{count} 个词元' },
 
   copyCode: '复制代码',
+  source: '来源 {number}',
   loadImage: '加载图片',
   table: '表格',
   code: '代码',

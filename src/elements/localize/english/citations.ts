@@ -1,0 +1,3 @@
+export const CITATION_STRINGS = {
+  source: 'Source {number}',
+};
