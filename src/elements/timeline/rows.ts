@@ -10,7 +10,7 @@ import type { Folds } from './folds.js';
 import { ancestorsOf, causeOf, noteOf, titleOf, type Item } from './items.js';
 
 /** How many rows of one timeline are on the page at once. */
-const PAGE_ROWS = 40;
+const PAGE_ROWS = 30;
 /** Rows that are nested deeper are indented no further, for a phone's sake. */
 const MAX_INDENT = 3;
 

@@ -174,7 +174,7 @@ describe('an answer’s work', () => {
     while (button('Show earlier steps')) {
       button('Show earlier steps').click();
       await painted();
-      expect(all('.tool')).to.have.length(40);
+      expect(all('.tool')).to.have.length(30);
       for (const name of all('.name')) seen.add(read(name));
     }
     expect(seen.size).to.equal(300);
