@@ -6,3 +6,4 @@ export * from './core/model.js';
 export * from './core/session.js';
 export * from './core/storage.js';
 export { createHttpClient } from './protocols/http-client.js';
+export { CHAT_START } from './model/chat-start.js';

@@ -10,8 +10,9 @@ import type {
 } from '../model/content.js';
 import { ThreadkeepError } from '../model/errors.js';
 import { createId } from '../model/ids.js';
-import type { JsonObject, JsonValue } from '../model/json.js';
-import { whyRefused } from '../schema/arguments.js';
+import type { JsonValue } from '../model/json.js';
+import { jsonSchemaOf, parseArguments } from '../model/tool-schema.js';
+import { describeFaults, whyRefused } from '../schema/arguments.js';
 import type { ThreadStore } from '../storage/thread-store.js';
 import { isVisitorsCall } from '../transcript/pending.js';
 import { admit, readLocked, type GuardedThread } from './admission.js';
@@ -134,14 +135,16 @@ export async function callTool(
 ): Promise<Outcome> {
   const { callId, name } = call;
   if (!tool?.execute) return failure(call, `There is no tool named ${name}.`);
-  // The run has checked them too, but the tool may have changed while the call waited.
-  const reason = whyRefused(tool.parameters, call.arguments);
-  if (reason) return failure(call, reason);
   const report = (text: string) => store.post({ type: 'progress', callId, text: String(text) });
   try {
+    // The run has checked them too, but the tool may have changed while the call waited.
+    const reason = whyRefused(jsonSchemaOf(tool), call.arguments);
+    if (reason) return failure(call, reason);
+    const { value, faults } = await parseArguments(tool, call.arguments);
+    if (faults) return failure(call, describeFaults(faults));
     signal.throwIfAborted();
     const { getState, setState } = state;
-    const result = await tool.execute(call.arguments as JsonObject, {
+    const result = await tool.execute(value, {
       ...{ callId, threadId: store.ref.threadId, signal, report },
       ...{ context: structuredClone(context), getState, setState },
     });

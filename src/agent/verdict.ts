@@ -1,5 +1,5 @@
 import type { Tool } from '../model/client.js';
-import type { JsonObject } from '../model/json.js';
+import { parseArguments } from '../model/tool-schema.js';
 import type { NoticeBody } from '../storage/notices.js';
 import type { ThreadStore } from '../storage/thread-store.js';
 
@@ -19,8 +19,9 @@ export async function giveVerdict(
   underWay.add(askId);
   let isWaived = false;
   try {
+    const { value, faults } = await parseArguments(tool, call.arguments);
     // A function that forgets to return must not let a call through.
-    isWaived = (await tool.needsApproval(call.arguments as JsonObject)) === false;
+    isWaived = !faults && (await tool.needsApproval(value)) === false;
   } finally {
     store.post({ type: 'verdict', askId, isWaived });
     underWay.delete(askId);

@@ -60,3 +60,5 @@ export type {
   StreamAddress,
 } from '../protocols/protocol.js';
 export type { RedactorOptions } from '../storage/policy/redactor-options.js';
+export type { StandardSchema, ToolSchema } from '../model/tool-schema.js';
+export { defineTool, type ArgumentsOf, type TypedTool } from '../model/typed-tool.js';

@@ -1,3 +1,9 @@
 'use client';
 
-export { useConversation, type UseConversationResult } from '../hooks/react.js';
+export {
+  useChatContext,
+  useConversation,
+  useTool,
+  type ChatRef,
+  type UseConversationResult,
+} from '../hooks/react.js';

@@ -12,7 +12,13 @@ export type {
   ToolProps,
 } from '../elements/shared/placements.js';
 export type { ProseCitation, ProseImage, ProseLink } from '../markdown/prose-pieces.js';
-export { useConversation, type UseConversationResult } from './react-core.js';
+export {
+  useChatContext,
+  useConversation,
+  useTool,
+  type ChatRef,
+  type UseConversationResult,
+} from './react-core.js';
 
 const threadEvents = {
   onSend: 'threadkeep-send',

@@ -3,6 +3,7 @@ export { ThreadRunGuard } from '../guard/thread-run-guard.js';
 export { ThreadkeepError } from '../model/errors.js';
 export type { IChatThreadRepository, RepositoryOptions } from '../model/repository.js';
 export type { IThreadRunGuard } from '../model/run-guard.js';
+export { defineTool } from '../model/typed-tool.js';
 export { FileSessionIndexCoordinator } from '../server/files/coordinator.js';
 export type { FileRepositoryOptions } from '../server/files/file-repository.js';
 export { createFormHandler, type FormHandler } from '../server/form/form-handler.js';

@@ -1,1 +1,7 @@
-export { useConversation, type ReactiveConversation } from '../hooks/vue.js';
+export {
+  useChatContext,
+  useConversation,
+  useTool,
+  type ChatRef,
+  type ReactiveConversation,
+} from '../hooks/vue.js';

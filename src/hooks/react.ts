@@ -5,10 +5,15 @@ import {
   useRef,
   useState,
   useSyncExternalStore,
+  type RefObject,
 } from 'react';
 import type { ConversationOptions } from '../conversation/create-conversation.js';
 import type { Chat } from '../conversation/handle.js';
+import type { JsonObject, JsonValue } from '../model/json.js';
+import type { ToolSchema } from '../model/tool-schema.js';
+import { defineTool, type TypedTool } from '../model/typed-tool.js';
 import { Binding } from './binding.js';
+import { Membership, type ChatTarget, type Offer } from './membership.js';
 import { reopeningGuard } from './reopening-guard.js';
 import { shownFor } from './snapshot.js';
 
@@ -49,4 +54,49 @@ export function useConversation(options: ConversationOptions = {}): UseConversat
     () => ({ ...commands, repository, threadId, state, draft }),
     [commands, repository, threadId, state, draft],
   );
+}
+
+/** A ref to an `<agent-chat>` or `<agent-boundary>`, the element, or what `useConversation` gives. */
+export type ChatRef = RefObject<ChatTarget> | ChatTarget;
+
+/**
+ * Offers a tool for as long as the component is mounted. The latest one is always used, so it may
+ * be written inline.
+ *
+ * @example
+ * useTool(chatRef, { name: 'zoom', parameters: z.object({ to: z.number() }), execute: ({ to }) => setZoom(to) });
+ */
+export function useTool<const Schema extends ToolSchema = JsonObject>(
+  chat: ChatRef,
+  tool: TypedTool<Schema>,
+): void {
+  useOffer(chat, { tool: defineTool(tool) });
+}
+
+/**
+ * Adds to the context of each message that is sent while the component is mounted.
+ *
+ * @example
+ * useChatContext(chatRef, { projectId });
+ */
+export function useChatContext(chat: ChatRef, context: JsonValue | undefined): void {
+  useOffer(chat, { context });
+}
+
+const targetOf = (chat: ChatRef) => (chat && 'current' in chat ? chat.current : chat);
+
+function useOffer(chat: ChatRef, offer: Offer): void {
+  const committed = useRef({ chat, offer });
+  const [membership] = useState(
+    () =>
+      new Membership(
+        () => targetOf(committed.current.chat),
+        () => committed.current.offer,
+      ),
+  );
+  useInsertionEffect(() => {
+    committed.current = { chat, offer };
+  });
+  useEffect(() => membership.connect(), [membership]);
+  useEffect(() => membership.update());
 }

@@ -3,6 +3,8 @@ import {
   effectScope,
   getCurrentInstance,
   markRaw,
+  onActivated,
+  onDeactivated,
   onMounted,
   onScopeDispose,
   shallowRef,
@@ -16,7 +18,11 @@ import type { Chat } from '../conversation/handle.js';
 import { KEPT_OBJECTS } from '../conversation/renewals.js';
 import { keyOf, namedThreadId } from '../conversation/settings.js';
 import type { ConversationDraft } from '../conversation/types.js';
+import type { JsonObject, JsonValue } from '../model/json.js';
+import type { ToolSchema } from '../model/tool-schema.js';
+import { defineTool, type TypedTool } from '../model/typed-tool.js';
 import { Binding } from './binding.js';
+import { Membership, type ChatTarget, type Offer } from './membership.js';
 import { shownFor, type Snapshot } from './snapshot.js';
 
 /** What `useConversation` gives in Vue, where the draft's `text` can be assigned, as by `v-model`. */
@@ -80,6 +86,55 @@ export function useConversation(
     get repository() {
       return binding.session.repository;
     },
+  });
+}
+
+/** A ref to an `<agent-chat>` or `<agent-boundary>`, the element, or what `useConversation` gives. */
+export type ChatRef = MaybeRefOrGetter<ChatTarget>;
+
+/**
+ * Offers a tool for as long as the component is in the page. A ref or a getter is followed.
+ *
+ * @example
+ * useTool(chatRef, { name: 'zoom', parameters: z.object({ to: z.number() }), execute: ({ to }) => (zoom.value = to) });
+ */
+export function useTool<const Schema extends ToolSchema = JsonObject>(
+  chat: ChatRef,
+  tool: MaybeRefOrGetter<TypedTool<Schema>>,
+): void {
+  useOffer(chat, () => {
+    const given = defineTool(toValue(tool));
+    // A proxy cannot cross to the worker.
+    const [parameters, responseSchema] = [toRaw(given.parameters), toRaw(given.responseSchema)];
+    return { tool: { ...given, parameters, responseSchema } };
+  });
+}
+
+/**
+ * Adds to the context of each message that is sent while the component is in the page.
+ *
+ * @example
+ * useChatContext(chatRef, () => ({ projectId: props.id }));
+ */
+export function useChatContext(
+  chat: ChatRef,
+  context: MaybeRefOrGetter<JsonValue | undefined>,
+): void {
+  useOffer(chat, () => ({ context: toValue(context) }));
+}
+
+function useOffer(chat: ChatRef, offer: () => Offer): void {
+  const isActive = shallowRef(true);
+  // A page that `<KeepAlive>` has put away stays mounted, but is not where the visitor is.
+  if (getCurrentInstance()) {
+    onActivated(() => (isActive.value = true));
+    onDeactivated(() => (isActive.value = false));
+  }
+  const current = () => (isActive.value ? offer() : {});
+  const membership = new Membership(() => toValue(chat), current);
+  whileInPage(() => {
+    onScopeDispose(membership.connect());
+    watch([() => toValue(chat), current], () => membership.update());
   });
 }
 

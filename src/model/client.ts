@@ -1,5 +1,6 @@
 import type { JsonObject, JsonValue, MaybePromise } from './json.js';
 import type { ChatMessage, ChatResponseUpdate } from './message.js';
+import { jsonSchemaOf, type ToolSchema } from './tool-schema.js';
 
 /** What the model is told about a tool. */
 export interface ToolDefinition {
@@ -36,7 +37,9 @@ export interface ToolContext {
   readonly setState: (state: JsonValue) => Promise<void>;
 }
 
-export interface Tool extends Omit<ToolDefinition, 'needsApproval'> {
+export interface Tool extends Omit<ToolDefinition, 'needsApproval' | 'parameters'> {
+  /** A JSON Schema for the arguments, or a Standard Schema, whose output the functions then get. */
+  readonly parameters?: ToolSchema;
   /** Ask the visitor before each call, or before each for which this does not give `false`. */
   readonly needsApproval?: boolean | ((input: JsonObject) => MaybePromise<boolean>);
   /** Run unasked on any page that has the tool, and not only where the question was asked. */
@@ -50,7 +53,8 @@ export interface Tool extends Omit<ToolDefinition, 'needsApproval'> {
 
 /** A tool as plain data. */
 export function toDefinition(tool: Tool): OfferedTool {
-  const { name, title, description, parameters, needsApproval, responseSchema = {} } = tool;
+  const { name, title, description, needsApproval, responseSchema = {} } = tool;
+  const parameters = jsonSchemaOf(tool);
   return {
     ...{ name, title, description, parameters, needsApproval: Boolean(needsApproval) },
     ...(tool.execute

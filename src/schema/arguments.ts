@@ -61,7 +61,10 @@ export function whyRefusedQuickly(
 }
 
 function describe(faults: readonly Fault[]): string | undefined {
-  if (faults.length === 0) return undefined;
+  return faults.length > 0 ? describeFaults(faults) : undefined;
+}
+
+export function describeFaults(faults: readonly Pick<Fault, 'path' | 'message'>[]): string {
   const lines = faults
     .slice(0, MAX_FAULTS)
     .map(({ path, message }) => `${path.join('.') || 'The arguments'}: ${message}`)

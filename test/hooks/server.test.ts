@@ -30,6 +30,19 @@ describe('useConversation on a server', () => {
     expect(await renderVue(createSSRApp({ setup }))).to.equal('<p>trip restoring 0 []</p>');
   });
 
+  it('offers no tool and no context, in React or in Vue', async () => {
+    const added = [];
+    const chat = { use: (addition) => added.push(addition) };
+    const join = (hooks) => {
+      hooks.useTool(chat, { name: 'zoom', execute: () => 1 });
+      hooks.useChatContext(chat, { project: 1 });
+    };
+    expect(renderReact(createElement(() => (join(react), 'Page')))).to.equal('Page');
+    const setup = () => (join(vue), () => 'Page');
+    expect(await renderVue(createSSRApp({ setup }))).to.equal('Page');
+    expect(added).to.eql([]);
+  });
+
   it('leaves nothing running in an effect scope, which a server may never stop', () => {
     const changes = [];
     const chat = effectScope().run(() => watched(vue.useConversation(options), changes));

@@ -1,8 +1,7 @@
 import { expect } from 'chai';
-import { build } from 'vite';
-import { root } from '../../scripts/run.js';
 import { until } from '../support/builders.js';
 import { useStage } from '../e2e/support/stage.js';
+import { bundlePage } from './bundle-page.js';
 
 /** What a server renders of the page's chat. */
 const MARKUP = '<main><output>restoring</output><p></p><textarea></textarea></main>';
@@ -12,21 +11,7 @@ describe('useConversation in a page', () => {
   let script, tab, page;
 
   before(async () => {
-    const [{ output }] = await build({
-      ...{ root, configFile: false, logLevel: 'error' },
-      define: {
-        'process.env.NODE_ENV': '"development"',
-        __VUE_OPTIONS_API__: false,
-        __VUE_PROD_DEVTOOLS__: false,
-        __VUE_PROD_HYDRATION_MISMATCH_DETAILS__: false,
-      },
-      build: {
-        ...{ write: false, minify: false },
-        lib: { entry: 'test/package/hooks-page.ts', formats: ['es'] },
-        rolldownOptions: { output: { codeSplitting: false } },
-      },
-    });
-    script = output[0].code;
+    script = await bundlePage('test/package/hooks-page.ts');
   });
 
   beforeEach(async () => {

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { z } from 'zod';
 import * as kit from '../../src/entries/server.js';
 import { createId } from '../../src/model/ids.js';
 import { MemoryThreadRepository } from '../../src/storage/repository/memory-thread-repository.js';
@@ -12,10 +13,10 @@ const newRepository = (root = createId()) => new MemoryThreadRepository({ root: 
 describe('What a server’s tool throws', () => {
   const world = useServers();
 
-  async function run(execute) {
+  async function run(execute, parameters = undefined) {
     const server = await world.start({
       repository: newRepository(),
-      tools: [{ name: 'pay', execute }],
+      tools: [{ name: 'pay', execute, parameters }],
     });
     await server.command(sendCommand('Pay'));
     (await world.model.next()).add(call('pay')).end();
@@ -42,6 +43,19 @@ describe('What a server’s tool throws', () => {
       expect(world.warnings).to.eql([['The tool pay failed.', fault]]);
     });
   }
+
+  it('is kept back if its schema throws it, though the schema’s verdict is not', async () => {
+    const { result, synced } = await run(() => 1, z.object({}).transform(fail));
+    expect(result).to.include({ result: 'The tool failed.', isError: true });
+    expect(synced).not.to.include('hunter2');
+    const refused = await run(
+      () => 1,
+      z.object({}).refine(() => false, 'Give a sum.'),
+    );
+    expect(refused.result.result).to.include('The arguments: Give a sum.');
+    const doubled = z.object({ sum: z.number().default(2) }).transform(({ sum }) => sum * 2);
+    expect((await run((sum) => sum, doubled)).result.result).to.equal(4);
+  });
 
   it('reaches both if it is a `ToolError`', async () => {
     const { result, synced } = await run(() => Promise.reject(new kit.ToolError('No such order.')));

@@ -1,4 +1,5 @@
 import {
+  CHAT_START,
   Session,
   type ChatMessage,
   type ChatResponseUpdate,
@@ -62,7 +63,11 @@ export abstract class SessionElement extends DeferrableElement implements IConve
     this.addController({
       hostConnected: () => (session.connect(), this.requestUpdate()),
       hostDisconnected: () => session.disconnect(),
-      hostUpdate: () => session.update(),
+      hostUpdate: () => {
+        // By now a framework has set its refs, and no request has gone without a hook's tool.
+        if (!this.hasUpdated) this.ownerDocument.dispatchEvent(new Event(CHAT_START));
+        session.update();
+      },
     });
     return session;
   }

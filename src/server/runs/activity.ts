@@ -10,6 +10,8 @@ import { untilAborted } from '../../model/abort.js';
 import type { Tool, ToolDefinition } from '../../model/client.js';
 import { ThreadkeepError } from '../../model/errors.js';
 import { later } from '../../model/timers.js';
+import { jsonSchemaOf, parseArguments } from '../../model/tool-schema.js';
+import { describeFaults } from '../../schema/arguments.js';
 import { NO_RESULT } from '../../transcript/no-result.js';
 import { LONGEST_TIMER_MS } from '../limits/limits.js';
 import { agentClient, limitedBy } from './agent-client.js';
@@ -17,7 +19,7 @@ import { settingsFor } from './agent-settings.js';
 import type { RunOptions } from './options.js';
 import { isRunningInPage } from './page-calls.js';
 import { isPaused } from './pause.js';
-import { toToolError } from './tool-error.js';
+import { ToolError, toToolError } from './tool-error.js';
 
 /** Local. `value`: the tools of the page that last sent a message. */
 export const PAGE_TOOLS = 'page-tools';
@@ -151,12 +153,17 @@ export class Activity {
 
   #findTool(name: string): Tool | undefined {
     const tool = this.#tools.find((each) => each.name === name);
+    if (!tool) return undefined;
     const execute: Tool['execute'] = async (input, context) => {
       const limit = this.#limit.signal;
       const signal = AbortSignal.any([context.signal, limit]);
       const run = async (): Promise<unknown> => {
         try {
-          const value = await tool?.execute?.(input, { ...context, signal });
+          // A Standard Schema runs the host's code too, which may throw a secret or take too long.
+          const parsed = await parseArguments(tool, input);
+          if (parsed.faults) throw new ToolError(describeFaults(parsed.faults));
+          signal.throwIfAborted();
+          const value = await tool.execute?.(parsed.value, { ...context, signal });
           // Turning it into JSON can throw too.
           return JSON.parse(JSON.stringify(value ?? null));
         } catch (error) {
@@ -169,6 +176,6 @@ export class Activity {
       if (signal.aborted) throw new Error(NO_RESULT.interrupted);
       return result;
     };
-    return tool && { ...tool, execute: tool.execute && execute };
+    return { ...tool, parameters: jsonSchemaOf(tool), execute: tool.execute && execute };
   }
 }
