@@ -6,6 +6,7 @@ import { root } from '../../scripts/run.js';
 import { freePort, nextReply } from '../backends/support.js';
 import { startSite } from '../e2e/support/site.js';
 import { useStage } from '../e2e/support/stage.js';
+import { until } from '../support/builders.js';
 import { AnyChat, checkServerRendered, startApp } from './server-rendered.js';
 import { installApp, run, SLOW } from './support.js';
 
@@ -111,6 +112,70 @@ describe('the Next.js app', function () {
         expect(await other.count('On its way.')).to.equal(count);
       }
       expect((await fetch(`${app.origin}/api/chat`)).status).to.equal(401);
+    });
+
+    describe('the copilot', () => {
+      let chat, page;
+      beforeEach(async () => {
+        chat = new AnyChat(({ page } = await stage.tab()).page);
+        await signIn(page);
+        await chat.goto(`${app.origin}/projects/website`);
+      });
+      const pick = async (value) => (await page.waitForSelector('>>> select')).select(value);
+      const pageText = () => page.$eval('main', (main) => main.innerText);
+      async function visit(id, heading) {
+        await page.click(`a[href="/projects/${id}"]`);
+        await until(async () => (await pageText()).startsWith(heading));
+      }
+
+      it('keeps a queued message and its tool with the project that it was sent on', async () => {
+        await chat.ask('Hello');
+        const first = (await model.next()).text('Hello to ');
+        await chat.shows('Hello to');
+        await pick('gpt-4.1');
+        await page.click('>>> [role=switch]');
+        await chat.ask('Add a task');
+        await chat.composerEmpties();
+        await visit('office', 'Office move');
+        await pick('gpt-4.1-mini');
+        await chat.reload();
+        first.text('you.').end();
+
+        const second = await model.next();
+        expect(second.body.tools.map((tool) => tool.function.name)).to.eql(['add_task']);
+        second.call('call-1', 'add_task', { title: 'Choose a font' }).end('tool_calls');
+        await chat.press('Approve');
+        const third = await model.next();
+        third.text('It is added.').end();
+        await chat.shows('It is added.');
+
+        expect(first.body.model).to.equal('gpt-4.1-mini');
+        expect(first.lines[0]).not.to.include('one sentence');
+        for (const { body, lines } of [second, third]) {
+          expect(body.model).to.equal('gpt-4.1');
+          expect(lines[0]).to.include('New website').and.include('one sentence');
+        }
+        expect(third.lines.at(-1)).to.equal('tool: {"addedTo":"New website"}');
+        expect(await pageText())
+          .to.include('Office move')
+          .and.include('No tasks yet');
+        await visit('website', 'New website');
+        expect(await pageText()).to.include('Choose a font');
+
+        await chat.ask('And another');
+        (await model.next())
+          .call('call-2', 'add_task', { title: 'Buy a domain' })
+          .end('tool_calls');
+        (await model.next()).text('So is that.').end();
+        await until(async () => (await pageText()).includes('Buy a domain'));
+      });
+
+      it('refuses a model that is not on the route’s list', async () => {
+        const before = model.requests.length;
+        await chat.run((element) => element.send('Hi', { options: { model: 'o1-pro' } }));
+        await chat.shows('expected one of');
+        expect(model.requests).to.have.length(before);
+      });
     });
   });
 

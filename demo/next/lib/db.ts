@@ -3,6 +3,7 @@ import type { UIMessage } from 'ai';
 
 const TABLES = `
   CREATE TABLE IF NOT EXISTS sessions (token TEXT PRIMARY KEY, user_id TEXT);
+  CREATE TABLE IF NOT EXISTS tasks (user_id TEXT, project_id TEXT, title TEXT);
   CREATE TABLE IF NOT EXISTS messages (
     position INTEGER PRIMARY KEY AUTOINCREMENT, created_at INTEGER,
     user_id TEXT, chat_id TEXT, id TEXT, title TEXT, message TEXT,

@@ -1,3 +1,4 @@
+import Link from 'next/link';
 import { redirect } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { currentUser, signOut } from '@/lib/session';
@@ -8,6 +9,9 @@ export default async function Layout({ children }: { children: ReactNode }) {
   return (
     <>
       <form action={signOut}>
+        <nav>
+          <Link href="/projects/website">Projects</Link>
+        </nav>
         {userId} <button>Sign out</button>
       </form>
       <Chat userId={userId} />
