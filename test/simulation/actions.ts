@@ -183,7 +183,10 @@ export function chooseAction(tab, random) {
     toggleDisk: tab.world.hasSmallDisk && (tab.device.isFull ? 1 : status === 'streaming' ? 12 : 4),
     setClockBack: turns.length > 0 && 1,
   };
+  const boost = (name) => (tab.world.plant.favours.includes(name) ? 6 : 1);
   return random.pick(
-    Object.entries(weights).flatMap(([name, weight]) => Array(weight || 0).fill(name)),
+    Object.entries(weights).flatMap(([name, weight]) =>
+      Array((weight || 0) * boost(name)).fill(name),
+    ),
   );
 }

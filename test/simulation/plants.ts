@@ -8,6 +8,7 @@ export const SOUND = {
   site: same,
   tool: same,
   opening: same,
+  favours: [],
 };
 
 const overriding = (original, members) =>
@@ -45,7 +46,10 @@ const admitAnyone = async (_userId, _threadId, runId) => ({
 });
 const openGuard = (guard) => overriding(guard, { acquire: admitAnyone, acquireAsync: admitAnyone });
 
-/** Faults that the simulation has to find, each with the invariant that it breaks. */
+/**
+ * Faults that the simulation has to find, each with the invariant that it breaks. One that is rarely
+ * met `favours` the actions that lead to it, so that the search is short.
+ */
 export const PLANTS = {
   'a lost question': { breaks: 'kept', backend: dropping(({ name }) => name === 'open') },
   'a double request': { breaks: 'asked once', guard: openGuard },
@@ -89,6 +93,7 @@ export const PLANTS = {
   },
   'a queue sent with the next user’s cookie': {
     breaks: 'own',
+    favours: ['changeUser'],
     backend: dropping(({ name }) => /^presence/.test(name)),
   },
   'a gap that passes for synced': {
@@ -106,6 +111,7 @@ export const PLANTS = {
   },
   'a queue that does not move to memory': {
     breaks: 'queue shown',
+    favours: ['toggleDisk', 'send'],
     site: altering(({ move }) => ({
       move: (ref, cause, writes) =>
         move(
@@ -117,6 +123,7 @@ export const PLANTS = {
   },
   'a queue that is sent from memory and from the disk': {
     breaks: 'asked once',
+    favours: ['toggleDisk', 'send'],
     backend: (backend) =>
       overriding(backend, {
         write: async (userId, writes, options) =>
@@ -125,6 +132,7 @@ export const PLANTS = {
   },
   'a deleted thread that lives on in memory': {
     breaks: 'deleted',
+    favours: ['toggleDisk', 'delete', 'send'],
     site: altering(() => ({ drop: async () => {} })),
   },
   'a queued message with the context of when it leaves': {
@@ -158,6 +166,7 @@ export const PLANTS = {
   },
   'a call that runs on any page': {
     breaks: 'in place',
+    favours: ['navigate'],
     tool: (tool) => ({ ...tool, anywhere: true }),
   },
   'a lock that is never freed': {

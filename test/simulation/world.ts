@@ -37,7 +37,7 @@ export class World {
     this.hasWorker = random.chance(0.5);
     this.redactor = random.chance(0.3) ? createRedactor({ masks: ['email'] }) : undefined;
     this.protector = random.chance(0.2) ? keyProtector(key) : undefined;
-    this.hasSmallDisk = random.chance(0.4);
+    this.hasSmallDisk = random.chance(0.4) || plant.favours.includes('toggleDisk');
     this.vault = keyProtector(key, 'vault');
     const names = random.chance(0.5) ? ['A', 'B'] : ['A'];
     this.devices = names.map(
