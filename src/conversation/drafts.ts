@@ -3,6 +3,7 @@ import type { Content } from '../model/content.js';
 import { Listeners } from '../model/listeners.js';
 import { Queue } from '../model/queue.js';
 import type { NoticeBody } from '../storage/notices.js';
+import { readForgottenAt } from '../storage/presence.js';
 import { RECORDS } from '../storage/records.js';
 import { markUnlisted, takeLeft, takeReturned } from './draft-handover.js';
 import { COMPOSER, DraftShelf, EDITS } from './draft-shelf.js';
@@ -119,7 +120,8 @@ export class Drafts {
     const { isForgotten, isPresent } = await workspace.readPresence();
     if (isForgotten && !isPresent) {
       this.#forget();
-      return workspace.site.fallback?.drop(workspace.userId);
+      const { site, userId } = workspace;
+      return site.fallback?.dropForgotten(userId, await readForgottenAt(site, userId));
     }
     for (const draft of this.#messages) draft.check();
     this.#markIfUnlisted();

@@ -21,6 +21,8 @@ interface Move {
   readonly cause: ErrorInfo;
   /** What the disk said of the thread at the time. */
   readonly row: ThreadRow | undefined;
+  /** When its user was forgotten, if all of the thread was written after that. */
+  readonly forgottenAt?: number | undefined;
 }
 
 type Moved = Move & { readonly borrowed: Borrowed };
@@ -65,6 +67,13 @@ export class Fallback implements CacheBackend {
     if (threadId !== undefined) moves?.delete(threadId);
     if (threadId === undefined || moves?.size === 0) this.#moves.delete(userId);
     await this.#memory.forget(userId, threadId);
+  }
+
+  /** Lets go of a user's threads, but for those that were begun after this removal of the user. */
+  async dropForgotten(userId: string, at: number | undefined): Promise<void> {
+    for (const [threadId, { forgottenAt }] of [...(this.#moves.get(userId) ?? [])]) {
+      if (at === undefined || forgottenAt !== at) await this.drop(userId, threadId);
+    }
   }
 
   /** No one transaction spans the disk and memory. */

@@ -1,6 +1,7 @@
 import type { ErrorInfo } from '../model/errors.js';
 import type { Turn } from '../model/turn.js';
 import { FORMAT_VERSION } from './entries.js';
+import { readForgottenAt } from './presence.js';
 import { RECORDS } from './records.js';
 import type { ThreadStore } from './thread-store.js';
 
@@ -34,7 +35,9 @@ export async function moveToMemory(
   const ids = new Set<string | null>([...turns, ...known].map(({ id }) => id));
   const rooted = known.map((turn) => (ids.has(turn.parentId) ? turn : { ...turn, parentId: null }));
   const buried = { version: FORMAT_VERSION, threadId, epoch, buried: true } as const;
-  await site.fallback?.move(ref, { cause, row }, [
+  const forgottenAt =
+    known.length === 0 ? await readForgottenAt(site, userId).catch(() => undefined) : undefined;
+  await site.fallback?.move(ref, { cause, row, forgottenAt }, [
     ...store.beginning(buried, agentId),
     ...turns,
     ...records,

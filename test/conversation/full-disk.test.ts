@@ -148,6 +148,17 @@ describe('A thread that has gone on in memory', () => {
     });
   }
 
+  it('outlasts a wake if it was begun after its user was forgotten', async () => {
+    const tab = await open();
+    await tab.exchange('Before', 'Yes');
+    await tab.repository.forgetUser('ann');
+    await until(() => tab.shown.length === 0);
+    disk.isFull = true;
+    await tab.exchange('After', 'Yes');
+    await tab.conversation.drafts.catchUp();
+    expect(await tab.history()).to.eql(['user: After', 'assistant: Yes']);
+  });
+
   it('counts a queued message once', async () => {
     const tab = await open();
     for (const words of ['One', 'Two']) await tab.conversation.send(words);
