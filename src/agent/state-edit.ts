@@ -31,5 +31,16 @@ export function putStateEdit(store: ThreadStore, { turnId, edit }: StateEdit): P
   return store.putRecord(RECORDS.agentState + turnId, edit, { local: true });
 }
 
+/** For the holder of a thread's lock. A deletion since `epoch` drops the edit. */
+export async function putStateEditIn(
+  store: ThreadStore,
+  epoch: number,
+  { turnId, edit }: StateEdit,
+) {
+  const name = RECORDS.agentState + turnId;
+  await store.write([await store.recordEntry(epoch, name, edit, { local: true })]);
+  store.post({ type: 'changed', records: [name] });
+}
+
 const isObject = (value: JsonValue | undefined): value is JsonObject =>
   value?.constructor === Object;

@@ -19,7 +19,7 @@ import { admit, readLocked, type GuardedThread } from './admission.js';
 import { openWorkOf, readSnapshot, unansweredIn, type ThreadSnapshot } from './snapshot.js';
 import { failure } from './closing-message.js';
 import { readQuestion } from './question.js';
-import { putStateEdit } from './state-edit.js';
+import { putStateEditIn } from './state-edit.js';
 import { TurnState } from './turn-state.js';
 import {
   callName,
@@ -72,7 +72,9 @@ export async function runTools(
     // Nothing runs until every answer is in: a running tool holds the lock that an answer needs.
     if (!leaf || !work || !isOurs(work) || isUndecided(work)) return false;
     const { context } = work.question ?? (await readQuestion(store, leaf)) ?? {};
-    const state = new TurnState(store, leaf, stateEdits, (edit) => putStateEdit(store, edit));
+    const state = new TurnState(store, leaf, stateEdits, (edit) =>
+      putStateEditIn(store, snapshot.epoch, edit),
+    );
     const settle = async (call: ToolCallContent) => {
       const tool = findTool(call.name, originOf(work, call));
       if (!tool && needsPage(work, call)) return false;

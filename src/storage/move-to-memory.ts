@@ -31,7 +31,8 @@ export async function moveToMemory(
   // Any tab may since have taken the refused turn for an interrupted one, and stored its beginning.
   const isOther = ({ id }: { readonly id: string }) => id !== refused?.id;
   const turns = stored.filter(isOther);
-  const known = [...shown.filter(isOther), ...(refused ? [refused] : [])];
+  // The thread may have been deleted while the page was writing a reply in it.
+  const known = row?.buried ? [] : [...shown.filter(isOther), ...(refused ? [refused] : [])];
   const ids = new Set<string | null>([...turns, ...known].map(({ id }) => id));
   const rooted = known.map((turn) => (ids.has(turn.parentId) ? turn : { ...turn, parentId: null }));
   const buried = { version: FORMAT_VERSION, threadId, epoch, buried: true } as const;

@@ -159,6 +159,36 @@ describe('A thread that has gone on in memory', () => {
     expect(await tab.history()).to.eql(['user: After', 'assistant: Yes']);
   });
 
+  /** As sync does, which takes no lock. */
+  const bury = () =>
+    disk.write('ann', [{ kind: 'tombstone', version: 1, threadId: 'thread', epoch: 1 }]);
+
+  it('does not bring back the reply of a thread that was deleted meanwhile', async () => {
+    const tab = await open();
+    await tab.conversation.send('Secret');
+    const reply = await browser.model.next();
+    await bury();
+    disk.isFull = true;
+    reply.say('Gone').end();
+    await isInMemory(tab);
+    await tab.exchange('Afresh', 'Yes');
+    expect(await tab.history()).to.eql(['user: Afresh', 'assistant: Yes']);
+  });
+
+  it('keeps no state that a tool sets after the thread was deleted', async () => {
+    let isSet = false;
+    const execute = async (_, { setState }) => {
+      await bury();
+      await setState({ secret: true });
+      isSet = true;
+    };
+    const tab = await open('thread', { tools: [{ name: 'look', execute }] });
+    await tab.conversation.send('Look');
+    (await browser.model.next()).add(call('look')).end();
+    await until(() => isSet);
+    expect(await disk.readRecords('ann', { prefix: 'agent-state/' })).to.eql([]);
+  });
+
   it('counts a queued message once', async () => {
     const tab = await open();
     for (const words of ['One', 'Two']) await tab.conversation.send(words);
