@@ -46,7 +46,9 @@ export class Scheduler {
       // A task of its own, so that all that the last step set off has run as far as it can.
       await globalThis.scheduler.postTask(() => {});
       if (surroundings.now >= end) return;
-      const key = random.pick([...this.#queues.keys()].filter((key) => !this.#stalled.has(key)));
+      // Sorted, since a module's first use takes longer and so changes the order they were made in.
+      const keys = [...this.#queues.keys()].sort();
+      const key = random.pick(keys.filter((key) => !this.#stalled.has(key)));
       if (surroundings.fire(key ? surroundings.now : end)) continue;
       if (!key) return void (surroundings.now = end);
       surroundings.now++;
