@@ -100,7 +100,7 @@ export async function readSnapshot(
   for (let expected = previous?.open; ;) {
     const place = expected && { id: expected.id, parentId: expected.parentId, at: expected.at };
     const wanted = { ...query, window, open: place, withCopies: store.site.showsCopies };
-    const outline = await readOutline(store.backend, store.ref, wanted);
+    const outline = await readOutline(store.entryStore, store.ref, wanted);
     store.checkWritable(outline.row);
     const open = await toOpenTurn(store, outline.records);
     // The branch was found without knowing of this open turn, which matters only if it is a fork.

@@ -1,6 +1,6 @@
 import { later } from '../model/timers.js';
 import type { Turn } from '../model/turn.js';
-import type { Backend } from '../storage/backend.js';
+import type { EntryStore } from '../storage/entry-store.js';
 import type { ThreadStore } from '../storage/thread-store.js';
 
 const PAGE = 50;
@@ -15,7 +15,7 @@ interface Walked {
 }
 
 /** Each step of a tool loop wants all the steps before it, which would be read again and again. */
-const lastWalks = new WeakMap<Backend, Walked>();
+const lastWalks = new WeakMap<EntryStore, Walked>();
 
 /** The turns that lead to `leafId`, newest first, read only as far as they are wanted. */
 export async function* walkBack(store: ThreadStore, leafId: string | null): AsyncGenerator<Turn> {
@@ -24,11 +24,11 @@ export async function* walkBack(store: ThreadStore, leafId: string | null): Asyn
   const [row, [leaf]] = await Promise.all([store.readRow(), store.readBranch(leafId, 1)]);
   const life = row && !row.buried && [row.epoch, row.createdAt, row.revision];
   const key = JSON.stringify([store.ref, life]);
-  const last = lastWalks.get(store.backend);
+  const last = lastWalks.get(store.entryStore);
   const turns = last?.key === key ? last.turns : new Map<string, Turn>();
   clearTimeout(last?.expiry);
-  const expiry = later(KEPT_MS, () => lastWalks.delete(store.backend));
-  lastWalks.set(store.backend, { key, turns, expiry });
+  const expiry = later(KEPT_MS, () => lastWalks.delete(store.entryStore));
+  lastWalks.set(store.entryStore, { key, turns, expiry });
 
   const unvisited: Turn[] = [];
   for (let turn = leaf; turn; turn = unvisited.pop()) {

@@ -57,7 +57,7 @@ export async function policiesIn(settings: UserSettings): Promise<Policies> {
 export async function openStorage(settings: UserSettings): Promise<OpenedStorage> {
   const storage = await resolve(settings);
   try {
-    await storage.site.backend.readThread({ userId: settings.userId, threadId: '' });
+    await storage.site.entryStore.readThread({ userId: settings.userId, threadId: '' });
     return storage;
   } catch (error) {
     if (!hasCode(error, 'storage', 'storage-full')) throw error;

@@ -124,10 +124,12 @@ export class Runners {
   async #findUnfinished(): Promise<string[]> {
     const { userId, agentId, site } = this.#workspace;
     const found = await Promise.all(
-      [RECORDS.open, RECORDS.outbox].map((prefix) => site.backend.readRecords(userId, { prefix })),
+      [RECORDS.open, RECORDS.outbox].map((prefix) =>
+        site.entryStore.readRecords(userId, { prefix }),
+      ),
     );
     const threadIds = new Set(found.flat().map(({ threadId }) => threadId));
-    const rows = [...threadIds].map((threadId) => site.backend.readThread({ userId, threadId }));
+    const rows = [...threadIds].map((threadId) => site.entryStore.readThread({ userId, threadId }));
     // Another agent's thread may be under another policy.
     return (await Promise.all(rows)).flatMap((row) =>
       row && !row.buried && row.agentId === agentId ? row.threadId : [],

@@ -1,3 +1,3 @@
-import { startWorker } from '../worker/host.js';
+import { startWorker } from '../worker/start-worker.js';
 
 startWorker();

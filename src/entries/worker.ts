@@ -5,4 +5,4 @@ export type { Connection } from '../model/client.js';
 export { createHttpClient } from '../protocols/http-client.js';
 export { keyProtector, passphraseProtector } from '../storage/policy/protectors.js';
 export { createRedactor } from '../storage/policy/redaction.js';
-export { startWorker } from '../worker/host.js';
+export { startWorker } from '../worker/start-worker.js';

@@ -145,7 +145,7 @@ export class AccountFollower {
   /** Stored data may hold an account's threads as the guest's. */
   async #moveBoundGuest(): Promise<void> {
     const { site, adapter } = this.#options;
-    const note = progressNote(site.backend, GUEST, adapter.id);
+    const note = progressNote(site.entryStore, GUEST, adapter.id);
     const account = (await note.read())?.account;
     if (account === undefined) return;
     const userId = accountUserId(adapter.id, account);

@@ -24,25 +24,25 @@ export async function reclaimGuestCopy(
   { userId, account }: { readonly userId: string; readonly account: string },
 ): Promise<void> {
   if (isUnnamed(userId)) return;
-  const { backend } = site;
+  const { entryStore } = site;
   const unnamed = accountUserId(serverId, account);
-  if ((await backend.readRecords(unnamed, { threadId: USER_RECORDS, prefix: '' })).length > 0) {
+  if ((await entryStore.readRecords(unnamed, { threadId: USER_RECORDS, prefix: '' })).length > 0) {
     await moving(site, guard, [unnamed, userId], () => moveAll(site, unnamed, userId));
   }
   const guest = DEFAULT_USER_ID;
-  const note = progressNote(backend, guest, serverId);
+  const note = progressNote(entryStore, guest, serverId);
   if ((await note.read())?.account !== account) return;
   await moving(site, guard, [guest, userId], async () => {
     const progress = await note.read();
     if (progress?.account !== account) return;
     const threadIds = new Set<string>();
-    for await (const { threadId } of eachChange(backend, guest)) threadIds.add(threadId);
+    for await (const { threadId } of eachChange(entryStore, guest)) threadIds.add(threadId);
     // A thread that never reached the account is the guest's own.
-    for (const { kind, threadId } of await readUnsent(backend, guest, progress)) {
+    for (const { kind, threadId } of await readUnsent(entryStore, guest, progress)) {
       if (kind === 'thread') threadIds.delete(threadId);
     }
     for (const threadId of threadIds) await moveThread(site, guest, userId, threadId);
-    await backend.write(guest, [{ kind: 'erase', threadId: USER_RECORDS, prefix: note.name }]);
+    await entryStore.write(guest, [{ kind: 'erase', threadId: USER_RECORDS, prefix: note.name }]);
   });
 }
 
@@ -60,26 +60,26 @@ export function moving(
 
 /** Moves all that a user has, deletions and drafts included. It can be repeated after a crash. */
 export async function moveAll(site: Site, from: string, to: string): Promise<void> {
-  const { backend } = site;
-  const records = await backend.readRecords(from, { prefix: '' });
+  const { entryStore } = site;
+  const records = await entryStore.readRecords(from, { prefix: '' });
   const threadIds = new Set(records.map(({ threadId }) => threadId));
-  for await (const { threadId } of eachChange(backend, from)) threadIds.add(threadId);
+  for await (const { threadId } of eachChange(entryStore, from)) threadIds.add(threadId);
   threadIds.delete(USER_RECORDS);
   for (const threadId of threadIds) await moveThread(site, from, to, threadId);
   const own = records.filter(
     ({ threadId, name }) => threadId === USER_RECORDS && MOVED.some((at) => name.startsWith(at)),
   );
-  await backend.write(to, own);
-  await backend.forget(from);
+  await entryStore.write(to, own);
+  await entryStore.forget(from);
 }
 
 /** Moves the threads that were begun, or first typed in, at `since` or later. */
 export async function moveSince(site: Site, from: string, to: string, since: number) {
-  const { backend } = site;
-  const records = await backend.readRecords(from, { prefix: '' });
+  const { entryStore } = site;
+  const records = await entryStore.readRecords(from, { prefix: '' });
   const moved = new Set<string>();
   for (const threadId of new Set(records.flatMap(({ threadId }) => threadId || []))) {
-    const row = await backend.readThread({ userId: from, threadId });
+    const row = await entryStore.readThread({ userId: from, threadId });
     const isOld = row
       ? row.buried || row.createdAt < since
       : records.some((record) => record.threadId === threadId && record.at < since);
@@ -91,12 +91,12 @@ export async function moveSince(site: Site, from: string, to: string, since: num
     ({ name, payload }) =>
       name.startsWith(RECORDS.current) && moved.has((payload.data as { value: string }).value),
   );
-  await backend.write(to, current);
+  await entryStore.write(to, current);
 }
 
-async function moveThread({ backend }: Site, from: string, to: string, threadId: string) {
-  const records = await backend.readRecords(from, { threadId, prefix: '' });
-  const synced = await readWholeThread(backend, from, threadId);
-  await backend.write(to, [...synced, ...records.filter(isLocal)]);
-  await backend.forget(from, threadId);
+async function moveThread({ entryStore }: Site, from: string, to: string, threadId: string) {
+  const records = await entryStore.readRecords(from, { threadId, prefix: '' });
+  const synced = await readWholeThread(entryStore, from, threadId);
+  await entryStore.write(to, [...synced, ...records.filter(isLocal)]);
+  await entryStore.forget(from, threadId);
 }

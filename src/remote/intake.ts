@@ -71,7 +71,7 @@ export class Intake {
   async store(guard: IThreadRunGuard, more: readonly Write[]): Promise<void> {
     const { site, userId } = this;
     try {
-      await site.backend.write(userId, [...this.accepted, ...more]);
+      await site.entryStore.write(userId, [...this.accepted, ...more]);
     } finally {
       // A write that fails may have taken effect, and its entries would then not come again.
       for (const threadId of new Set(this.accepted.map((entry) => entry.threadId))) {
@@ -82,13 +82,13 @@ export class Intake {
   }
 
   async #open(threadId: string, entries: Iterable<Entry>): Promise<Arrivals> {
-    const { backend } = this.site;
+    const { entryStore } = this.site;
     const ref = { userId: this.userId, threadId };
     const ids = [...entries].flatMap((entry) =>
       entry.kind === 'turn' && entry.threadId === threadId ? entry.id : [],
     );
-    const row = await backend.readThread(ref);
-    const children = row && ids.length > 0 ? await backend.readChildren(ref, ids) : [];
+    const row = await entryStore.readThread(ref);
+    const children = row && ids.length > 0 ? await entryStore.readChildren(ref, ids) : [];
     const awaited = new Set(ids.filter((_, index) => children[index]?.length));
     const thread = { row, cleared: false, awaited, parents: new Map(), stored: new Map() };
     this.#threads.set(threadId, thread);
@@ -122,13 +122,13 @@ export class Intake {
   /** Says whether the turn is new. Throws if it would be its own ancestor. */
   async #place(thread: Arrivals, turn: TurnEntry): Promise<boolean> {
     const { threadId, epoch, id, parentId } = turn;
-    const { backend } = this.site;
+    const { entryStore } = this.site;
     const ref = { userId: this.userId, threadId };
     const { parents, stored, awaited, cleared } = thread;
     /** `undefined` if there is no such turn. */
     const parentOf = async (turnId: string, limit = 1) => {
       if (cleared || parents.has(turnId)) return parents.get(turnId);
-      const branch = stored.has(turnId) ? [] : await backend.readBranch(ref, turnId, limit);
+      const branch = stored.has(turnId) ? [] : await entryStore.readBranch(ref, turnId, limit);
       for (const each of branch) stored.set(each.id, each.parentId);
       return stored.get(turnId);
     };

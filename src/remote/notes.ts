@@ -1,5 +1,5 @@
 import type { JsonValue } from '../model/json.js';
-import type { Backend } from '../storage/backend.js';
+import type { EntryStore } from '../storage/entry-store.js';
 import { FORMAT_VERSION, type RecordEntry } from '../storage/entries.js';
 import { USER_RECORDS } from '../storage/records.js';
 import { NAMES } from '../storage/repository/names.js';
@@ -9,7 +9,7 @@ export class Note<T> {
   readonly name: string;
 
   constructor(
-    readonly backend: Backend,
+    readonly entryStore: EntryStore,
     readonly userId: string,
     ...path: string[]
   ) {
@@ -18,7 +18,7 @@ export class Note<T> {
 
   async read(): Promise<T | undefined> {
     const query = { threadId: USER_RECORDS, prefix: this.name };
-    const records = await this.backend.readRecords(this.userId, query);
+    const records = await this.entryStore.readRecords(this.userId, query);
     const data = records.find(({ name }) => name === this.name)?.payload.data;
     return (data as { value: T } | undefined)?.value;
   }
@@ -37,6 +37,6 @@ export class Note<T> {
   }
 
   write(value: T, options?: { relaxed?: boolean }): Promise<void> {
-    return this.backend.write(this.userId, [this.entry(value)], options);
+    return this.entryStore.write(this.userId, [this.entry(value)], options);
   }
 }

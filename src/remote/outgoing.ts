@@ -1,5 +1,5 @@
 import type { ErrorInfo } from '../model/errors.js';
-import type { Backend } from '../storage/backend.js';
+import type { EntryStore } from '../storage/entry-store.js';
 import type { Entry } from '../storage/entries.js';
 import { fingerprint } from '../storage/fingerprint.js';
 import { PAGE_BYTES, readChangesPage, readThreadPage } from './pages.js';
@@ -27,7 +27,7 @@ export interface Outgoing {
 
 /** The next entries to send: of a thread that is owed whole, or else of the local changes. */
 export async function readOutgoing(
-  backend: Backend,
+  entryStore: EntryStore,
   userId: string,
   before: Progress,
   limit: number,
@@ -40,10 +40,10 @@ export async function readOutgoing(
   let page: readonly Entry[];
   let progress: Progress;
   if (owed) {
-    page = await readThreadPage(backend, userId, owed, options);
+    page = await readThreadPage(entryStore, userId, owed, options);
     progress = { ...before, owed: advance(before.owed, page.length) };
   } else {
-    const changes = await readChangesPage(backend, userId, before.pushed, options);
+    const changes = await readChangesPage(entryStore, userId, before.pushed, options);
     page = changes.entries;
     const passed = new Set(page.map(fingerprint));
     const rest = page.length > 0 ? before.pulled.filter((print) => !passed.has(print)) : [];
@@ -58,7 +58,7 @@ export async function readOutgoing(
   const entries: Entry[] = [];
   const held: SyncRefusal[] = [];
   for (const entry of page) {
-    if (skip(entry) || (await isWithheld(backend, userId, entry, !!owed))) continue;
+    if (skip(entry) || (await isWithheld(entryStore, userId, entry, !!owed))) continue;
     const error = isDeviceOnly(entry)
       ? DEVICE_ONLY
       : weigh(entry) > room && tooLarge(before.maxBytes);
@@ -77,11 +77,16 @@ function tooLarge(maxBytes: number | undefined): ErrorInfo {
  * An encrypted thread's beginning waits until a turn shows which key seals the thread, or the
  * server asks for it. Otherwise other devices would show an empty thread.
  */
-async function isWithheld(backend: Backend, userId: string, entry: Entry, isAskedFor: boolean) {
+async function isWithheld(
+  entryStore: EntryStore,
+  userId: string,
+  entry: Entry,
+  isAskedFor: boolean,
+) {
   if (entry.kind !== 'thread' || !entry.encrypted) return false;
   const ref = { userId, threadId: entry.threadId };
-  const row = await backend.readThread(ref);
-  const [head] = row?.buried || !row?.headId ? [] : await backend.readBranch(ref, row.headId, 1);
+  const row = await entryStore.readThread(ref);
+  const [head] = row?.buried || !row?.headId ? [] : await entryStore.readBranch(ref, row.headId, 1);
   return head ? isDeviceOnly(head) : !isAskedFor;
 }
 

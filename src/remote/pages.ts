@@ -1,4 +1,4 @@
-import type { Backend, Changes } from '../storage/backend.js';
+import type { EntryStore, Changes } from '../storage/entry-store.js';
 import { isLocal, type Entry } from '../storage/entries.js';
 import type { ThreadOffset } from './adapter.js';
 import { MAX_ENTRIES, weigh } from './wire.js';
@@ -15,22 +15,22 @@ export interface PageOptions {
 
 /** The next changes that fit in one message. There are none only at the end. */
 export async function readChangesPage(
-  backend: Backend,
+  entryStore: EntryStore,
   userId: string,
   cursor: number,
   options: PageOptions = {},
 ): Promise<Changes> {
-  const changes = await backend.readChanges(userId, cursor, options.limit ?? MAX_ENTRIES);
+  const changes = await entryStore.readChanges(userId, cursor, options.limit ?? MAX_ENTRIES);
   const limit = countFitting(changes.entries, options);
   if (limit === changes.entries.length) return changes;
-  // Only the backend knows the cursor that lies between two entries.
-  return readChangesPage(backend, userId, cursor, { ...options, limit });
+  // Only the store knows the cursor that lies between two entries.
+  return readChangesPage(entryStore, userId, cursor, { ...options, limit });
 }
 
 /** Every change after `cursor`, oldest first. */
-export async function* eachChange(backend: Backend, userId: string, cursor = 0) {
+export async function* eachChange(entryStore: EntryStore, userId: string, cursor = 0) {
   for (;;) {
-    const changes = await backend.readChanges(userId, cursor, MAX_ENTRIES);
+    const changes = await entryStore.readChanges(userId, cursor, MAX_ENTRIES);
     if (changes.entries.length === 0) return;
     yield* changes.entries;
     cursor = changes.cursor;
@@ -39,25 +39,25 @@ export async function* eachChange(backend: Backend, userId: string, cursor = 0) 
 
 /** The next part of all that syncs of one thread. There is none only at the end. */
 export async function readThreadPage(
-  backend: Backend,
+  entryStore: EntryStore,
   userId: string,
   { threadId, offset }: ThreadOffset,
   options: PageOptions = {},
 ): Promise<Entry[]> {
-  const rest = (await readWholeThread(backend, userId, threadId)).slice(offset);
+  const rest = (await readWholeThread(entryStore, userId, threadId)).slice(offset);
   const page = rest.slice(0, options.limit ?? MAX_ENTRIES);
   return page.slice(0, countFitting(page, options));
 }
 
-export async function readWholeThread(backend: Backend, userId: string, threadId: string) {
-  const row = await backend.readThread({ userId, threadId });
+export async function readWholeThread(entryStore: EntryStore, userId: string, threadId: string) {
+  const row = await entryStore.readThread({ userId, threadId });
   if (!row) return [];
   const { version, epoch } = row;
   const deletions = epoch > 0 ? [{ kind: 'tombstone', version, threadId, epoch } as const] : [];
   if (row.buried) return deletions;
   const { headId, updatedAt, buried, ...start } = row;
-  const turns = await backend.readTurns({ userId, threadId });
-  const records = await backend.readRecords(userId, { threadId, prefix: '' });
+  const turns = await entryStore.readTurns({ userId, threadId });
+  const records = await entryStore.readRecords(userId, { threadId, prefix: '' });
   const synced = records.filter((record) => !isLocal(record));
   return [...deletions, { kind: 'thread', ...start } as const, ...turns, ...synced];
 }

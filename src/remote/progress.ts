@@ -1,5 +1,5 @@
 import type { ErrorInfo } from '../model/errors.js';
-import type { Backend } from '../storage/backend.js';
+import type { EntryStore } from '../storage/entry-store.js';
 import type { ThreadOffset } from './adapter.js';
 import type { Gap } from './gaps.js';
 import { Note } from './notes.js';
@@ -52,8 +52,12 @@ const INCOMPLETE: ErrorInfo = {
   detail: 'Part of a chat has not reached the server from the device that wrote it.',
 };
 
-export function progressNote(backend: Backend, userId: string, serverId: string): Note<Progress> {
-  return new Note(backend, userId, 'progress', serverId);
+export function progressNote(
+  entryStore: EntryStore,
+  userId: string,
+  serverId: string,
+): Note<Progress> {
+  return new Note(entryStore, userId, 'progress', serverId);
 }
 
 /** The progress from which everything is sent and fetched again. */

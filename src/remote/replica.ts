@@ -61,7 +61,7 @@ export class Replica {
     audience?: Audience,
   ) {
     this.check = new AccountCheck(site, userId, adapter.id, audience);
-    this.#note = progressNote(site.backend, userId, adapter.id);
+    this.#note = progressNote(site.entryStore, userId, adapter.id);
   }
 
   async progress(): Promise<Progress> {
@@ -84,7 +84,7 @@ export class Replica {
       const before = await this.progress();
       // Nothing is sent before the server has said whose account this is.
       const outgoing = before.account
-        ? await readOutgoing(this.site.backend, this.userId, before, limit)
+        ? await readOutgoing(this.site.entryStore, this.userId, before, limit)
         : { entries: [], scanned: 0, progress: before };
       const { entries, scanned, progress } = outgoing;
       if (!pull && entries.length === 0 && before.account && before.wanted.length === 0) {
@@ -166,7 +166,7 @@ export class Replica {
     ];
     const hasMoreRoom = (maxBytes ?? Infinity) > (before.maxBytes ?? Infinity);
     const saved = withRefusals(hasMoreRoom ? retrying(next) : next, refusals);
-    const rescued = await rescueUnsent(site.backend, userId, before, intake.cleared);
+    const rescued = await rescueUnsent(site.entryStore, userId, before, intake.cleared);
     const unmarks = revived.map((id): Erasure => ({
       kind: 'erase',
       threadId: USER_RECORDS,
@@ -184,7 +184,7 @@ export class Replica {
   async #findRevived(entries: readonly Entry[]): Promise<string[]> {
     if (entries.length === 0) return [];
     const query = { threadId: USER_RECORDS, prefix: NAMES.dropped };
-    const records = await this.site.backend.readRecords(this.userId, query);
+    const records = await this.site.entryStore.readRecords(this.userId, query);
     const marks = new Set(records.map(({ name }) => name));
     const threadIds = new Set(entries.map(({ threadId }) => threadId));
     return [...threadIds].filter((threadId) => marks.has(droppedMark(threadId)));
@@ -197,10 +197,10 @@ export class Replica {
   }
 
   async #reviewGaps(before: Progress): Promise<void> {
-    const { backend } = this.site;
+    const { entryStore } = this.site;
     const gaps = await (before.gaps
-      ? stillOpen(backend, this.userId, before.gaps)
-      : findGaps(backend, this.userId));
+      ? stillOpen(entryStore, this.userId, before.gaps)
+      : findGaps(entryStore, this.userId));
     if (gaps.length === before.gaps?.length) return;
     await this.#from(before, () => this.#note.write({ ...before, gaps }, { relaxed: true }));
   }

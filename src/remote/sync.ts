@@ -119,7 +119,7 @@ class SyncLoop implements Sync {
       options.audience,
     );
     this.#turns = turnsIn(site);
-    this.#outcome = new Note(site.backend, userId, 'state', adapter.id);
+    this.#outcome = new Note(site.entryStore, userId, 'state', adapter.id);
     signal.addEventListener(
       'abort',
       site.bus.listen((notice) => this.#hear(notice)),

@@ -39,10 +39,10 @@ export async function exchange(
   request: InferOutput<typeof RequestSchema>,
   take?: (entries: readonly Entry[]) => Promise<Entry[]>,
 ): Promise<SyncResponse> {
-  const { backend } = site;
+  const { entryStore } = site;
   const account = checkAccount(userId, request.account);
   const [, device = '', shown, after] = CURSOR.exec(request.cursor ?? `${createId()}.0.0`) ?? [];
-  const receipts = new Note<number>(backend, userId, 'receipt', device);
+  const receipts = new Note<number>(entryStore, userId, 'receipt', device);
   let receipt = (await receipts.read()) ?? 0;
   if (!device || receipt < Number(shown)) {
     return { account, cursor: '', entries: [], more: true, reset: true };
@@ -61,16 +61,16 @@ export async function exchange(
   let entries: readonly Entry[];
   let more: boolean;
   if (request.restore) {
-    entries = await readThreadPage(backend, userId, request.restore);
+    entries = await readThreadPage(entryStore, userId, request.restore);
     more = entries.length > 0;
   } else {
     const own = new Set(intake.accepted.map(fingerprint));
     const skip = (entry: Entry) => own.has(fingerprint(entry));
-    const page = await readChangesPage(backend, userId, cursor, { skip });
+    const page = await readChangesPage(entryStore, userId, cursor, { skip });
     cursor = page.cursor;
     entries = page.entries.filter((entry) => !skip(entry));
     more =
-      page.entries.length > 0 && (await backend.readChanges(userId, cursor, 1)).cursor > cursor;
+      page.entries.length > 0 && (await entryStore.readChanges(userId, cursor, 1)).cursor > cursor;
   }
   if (entries.length > 0) await receipts.write(++receipt);
   return {

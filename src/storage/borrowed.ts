@@ -1,5 +1,5 @@
 import type { ThreadRef } from '../model/thread.js';
-import type { Backend } from './backend.js';
+import type { EntryStore } from './entry-store.js';
 import type { Erasure, Revision, Write } from './entries.js';
 import { isTicket, RECORDS } from './records.js';
 
@@ -28,7 +28,7 @@ export class Borrowed {
   }
 
   /** Gives up what another tab has begun on. A queue goes as a whole, so that it keeps its order. */
-  async surrender(disk: Backend, { userId, threadId }: ThreadRef): Promise<Erasure[]> {
+  async surrender(disk: EntryStore, { userId, threadId }: ThreadRef): Promise<Erasure[]> {
     const lost: Erasure[] = [];
     for (const kind of KINDS) {
       const ours = () => this.#names.filter((name) => name.startsWith(kind));

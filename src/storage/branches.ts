@@ -1,5 +1,5 @@
 import type { ThreadRef } from '../model/thread.js';
-import { compareTurns, type ThreadReader } from './backend.js';
+import { compareTurns, type ThreadReader } from './entry-store.js';
 import type { Body } from './codec.js';
 import type { RecordEntry, ThreadRow, TurnEntry } from './entries.js';
 import { RECORDS } from './records.js';

@@ -4,7 +4,7 @@ import type { ChatChannel } from '../model/thread.js';
 /** The version of every entry that this release writes. Later ones are refused. */
 export const FORMAT_VERSION = 1;
 
-/** Content, after policy. Backends store it without looking inside. */
+/** Content, after policy. Stores keep it without looking inside. */
 export interface Payload {
   /** With a `keyId`, the sealed JSON in base64. */
   readonly data: JsonValue;
@@ -46,7 +46,7 @@ export interface RecordEntry extends Envelope {
   readonly name: string;
   /** A logical clock. */
   readonly at: number;
-  /** Belongs to this backend alone: it needs no thread, always replaces, and is never synced. */
+  /** Belongs to this store alone: it needs no thread, always replaces, and is never synced. */
   readonly local?: boolean;
   readonly payload: Payload;
 }
@@ -76,7 +76,7 @@ export interface Revision {
   readonly row: Partial<LiveThreadRow>;
 }
 
-/** What a backend derives from a thread's entries, so that listing reads nothing else. */
+/** What a store derives from a thread's entries, so that listing reads nothing else. */
 export type ThreadRow = LiveThreadRow | BuriedThreadRow;
 
 export interface LiveThreadRow extends Omit<ThreadEntry, 'kind'> {

@@ -6,14 +6,14 @@ import type { ThreadRef } from '../model/thread.js';
 import {
   compareText,
   compareThreads,
-  type Backend,
-  type CacheBackend,
+  type EntryStore,
+  type CacheStore,
   type RecordQuery,
   type ThreadQuery,
-} from './backend.js';
+} from './entry-store.js';
 import { Borrowed } from './borrowed.js';
 import type { Erasure, Revision, ThreadRow, Write } from './entries.js';
-import { MemoryBackend } from './memory-backend.js';
+import { MemoryStore } from './memory-store.js';
 import { NoticeBus, type Notice } from './notices.js';
 import { holdsOriginals, isQueuedMessage, RECORDS, ticketOf } from './records.js';
 
@@ -30,8 +30,8 @@ type Moved = Move & { readonly borrowed: Borrowed };
 type Writes = readonly (Write | Revision)[];
 
 /** A store that keeps the threads which have been moved in memory, and all others on its disk. */
-export class Fallback implements CacheBackend {
-  readonly #memory = new MemoryBackend();
+export class Fallback implements CacheStore {
+  readonly #memory = new MemoryStore();
   /** By user, and then by thread. */
   readonly #moves = new Map<string, Map<string, Moved>>();
   /** This page's own erasure must not be taken for another tab's. */
@@ -39,7 +39,7 @@ export class Fallback implements CacheBackend {
 
   /** @param shared Reaches the other tabs, which show what the disk has. */
   constructor(
-    readonly disk: CacheBackend,
+    readonly disk: CacheStore,
     private readonly shared: NoticeBus,
   ) {}
 
@@ -77,7 +77,7 @@ export class Fallback implements CacheBackend {
   }
 
   /** No one transaction spans the disk and memory. */
-  get readTogether(): Backend['readTogether'] {
+  get readTogether(): EntryStore['readTogether'] {
     return this.#moves.size === 0 ? this.disk.readTogether?.bind(this.disk) : undefined;
   }
 
@@ -148,7 +148,7 @@ export class Fallback implements CacheBackend {
     await this.disk.forget(userId, threadId);
   }
 
-  #holderOf(ref: Pick<Notice, 'userId' | 'threadId'>): Backend {
+  #holderOf(ref: Pick<Notice, 'userId' | 'threadId'>): EntryStore {
     return this.causeOf(ref) ? this.#memory : this.disk;
   }
 

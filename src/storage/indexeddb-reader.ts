@@ -1,6 +1,6 @@
 import type { IDBPTransaction } from 'idb';
 import type { ThreadRef } from '../model/thread.js';
-import { compareTurns, type RecordQuery, type ThreadReader } from './backend.js';
+import { compareTurns, type RecordQuery, type ThreadReader } from './entry-store.js';
 import type { Database, Schema, StoredEntry } from './database.js';
 import type { RecordEntry, ThreadRow, TurnEntry } from './entries.js';
 import { startingWith, toEntry, within, withoutUser } from './indexeddb-rows.js';

@@ -17,7 +17,7 @@ export interface Admission {
 }
 
 /**
- * The one rule by which every backend takes an entry: `undefined` means that it is dropped. The
+ * The one rule by which every store takes an entry: `undefined` means that it is dropped. The
  * outcome is the same however often entries repeat and however devices interleave them.
  *
  * @param stored The thread's entry with the same key, if any.

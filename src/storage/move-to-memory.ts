@@ -20,12 +20,12 @@ export async function moveToMemory(
   cause: ErrorInfo,
   { shown = [], refused }: Unsaved,
 ): Promise<void> {
-  const { site, backend, ref } = store;
+  const { site, entryStore, ref } = store;
   const { userId, threadId } = ref;
   const [row, stored, records] = await Promise.all([
-    backend.readThread(ref),
-    backend.readTurns(ref),
-    backend.readRecords(userId, { threadId, prefix: '' }),
+    entryStore.readThread(ref),
+    entryStore.readTurns(ref),
+    entryStore.readRecords(userId, { threadId, prefix: '' }),
   ]).catch(() => [undefined, [], []] as const);
   const epoch = row?.epoch ?? 0;
   // Any tab may since have taken the refused turn for an interrupted one, and stored its beginning.

@@ -1,7 +1,7 @@
 // All that a reader needs of a thread, still sealed. Opening a payload would end an IndexedDB
 // transaction, so everything here goes by envelopes alone.
 import type { ThreadRef } from '../model/thread.js';
-import type { Backend, ThreadReader } from './backend.js';
+import type { EntryStore, ThreadReader } from './entry-store.js';
 import { findBranch, readAncestors, type Anchor, type Place } from './branches.js';
 import type { RecordEntry, ThreadRow, TurnEntry } from './entries.js';
 import { RECORDS } from './records.js';
@@ -63,16 +63,17 @@ function beginningOf(row: ThreadRow | undefined): string | undefined {
 
 /** Reads the thread as it was at one moment. */
 export async function readOutline(
-  backend: Backend,
+  entryStore: EntryStore,
   ref: ThreadRef,
   query: OutlineQuery,
 ): Promise<Outline> {
-  if (backend.readTogether) return backend.readTogether((reader) => gather(reader, ref, query));
+  if (entryStore.readTogether)
+    return entryStore.readTogether((reader) => gather(reader, ref, query));
   // A turn that opens or commits in the middle would show twice or not at all, so read again then.
   for (;;) {
-    const outline = await gather(backend, ref, query);
-    const open = await readRecords(backend, ref, [RECORDS.open], query);
-    if (stageOf(await backend.readThread(ref), open) === stageOf(outline.row, outline.records)) {
+    const outline = await gather(entryStore, ref, query);
+    const open = await readRecords(entryStore, ref, [RECORDS.open], query);
+    if (stageOf(await entryStore.readThread(ref), open) === stageOf(outline.row, outline.records)) {
       return outline;
     }
   }

@@ -30,9 +30,9 @@ export async function readPresence(site: Site, userId: string, agentId: string):
 }
 
 /** The time of the mark that `isForgotten` goes by. */
-export async function readForgottenAt({ backend }: Site, userId: string) {
+export async function readForgottenAt({ entryStore }: Site, userId: string) {
   const query = { threadId: USER_RECORDS, prefix: PRESENCE + forgottenMark(userId) };
-  return (await backend.readRecords(DEVICE, query))[0]?.at;
+  return (await entryStore.readRecords(DEVICE, query))[0]?.at;
 }
 
 /** Notes that a page has been `opened` for the user, or that they have `acted` in one. */

@@ -43,7 +43,7 @@ export async function takeReturned(
   const query = { threadId: USER_RECORDS, prefix: RECORDS.returned };
   const own = new ThreadStore(site, codec, { userId, threadId: USER_RECORDS });
   const opened = new Map<string, readonly ChatMessage[]>();
-  for (const { name, payload } of await site.backend.readRecords(userId, query)) {
+  for (const { name, payload } of await site.entryStore.readRecords(userId, query)) {
     const { entry, agentId: owner } = (payload.data as unknown as { value: Parcel }).value;
     if (owner !== agentId) continue;
     const store = new ThreadStore(site, codec, { userId, threadId: entry.threadId });

@@ -1,18 +1,18 @@
-import type { Backend, CacheBackend } from './backend.js';
+import type { EntryStore, CacheStore } from './entry-store.js';
 import { Fallback, FallbackBus } from './fallback.js';
-import { IndexedDbBackend } from './indexeddb-backend.js';
-import { MemoryBackend } from './memory-backend.js';
+import { IndexedDbStore } from './indexeddb-store.js';
+import { MemoryStore } from './memory-store.js';
 import { NoticeBus } from './notices.js';
 
 /** A place where threads are kept, with the means to hear of changes to it. */
 export interface Site {
-  readonly backend: Backend;
+  readonly entryStore: EntryStore;
   readonly bus: NoticeBus;
-  /** The IndexedDB database's name, if that is the backend. Only then can the worker reach it. */
+  /** The IndexedDB database's name, if that is the store. Only then can the worker reach it. */
   readonly database?: string;
   /** What it holds is gone with the page. */
   readonly volatile?: boolean;
-  /** Where a thread can go on when the disk fails. It is the `backend` too. */
+  /** Where a thread can go on when the disk fails. It is the `entryStore` too. */
   readonly fallback?: Fallback;
   /** A snapshot shows the copies of a server's runs, as if they were this browser's own. */
   readonly showsCopies?: boolean;
@@ -27,19 +27,19 @@ export function databaseSite(database: string): Site {
   const site = sites.get(database) ?? {
     database,
     // The version parts releases whose notices differ.
-    ...withFallback(new IndexedDbBackend(database), new NoticeBus(`threadkeep:1:${database}`)),
+    ...withFallback(new IndexedDbStore(database), new NoticeBus(`threadkeep:1:${database}`)),
   };
   sites.set(database, site);
   return site;
 }
 
 /** A site on a disk, whose threads can go on in memory when that fails. */
-export function withFallback(disk: CacheBackend, bus: NoticeBus): Site {
+export function withFallback(disk: CacheStore, bus: NoticeBus): Site {
   const fallback = new Fallback(disk, bus);
-  return { backend: fallback, bus: new FallbackBus(bus, fallback), fallback };
+  return { entryStore: fallback, bus: new FallbackBus(bus, fallback), fallback };
 }
 
 /** A new site that lasts as long as the page or process. */
 export function memorySite(): Site {
-  return { backend: new MemoryBackend(), bus: new NoticeBus() };
+  return { entryStore: new MemoryStore(), bus: new NoticeBus() };
 }

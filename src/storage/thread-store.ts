@@ -2,7 +2,7 @@ import { hasCode, ThreadkeepError } from '../model/errors.js';
 import type { JsonValue } from '../model/json.js';
 import type { ChatChannel, ThreadRef } from '../model/thread.js';
 import type { Turn } from '../model/turn.js';
-import type { Backend } from './backend.js';
+import type { EntryStore } from './entry-store.js';
 import { readAncestors, type Place } from './branches.js';
 import { plainCodec, type Body, type Codec, type EncodeOptions } from './codec.js';
 import {
@@ -28,24 +28,24 @@ export interface RecordOptions extends EncodeOptions {
 
 /** Reads and writes one thread in the model's terms, with policy applied on the way. */
 export class ThreadStore {
-  readonly backend: Backend;
+  readonly entryStore: EntryStore;
 
   constructor(
     readonly site: Site,
     readonly codec: Codec,
     readonly ref: ThreadRef,
   ) {
-    this.backend = site.backend;
+    this.entryStore = site.entryStore;
   }
 
   async readRow(): Promise<ThreadRow | undefined> {
-    const row = await this.backend.readThread(this.ref);
+    const row = await this.entryStore.readThread(this.ref);
     checkVersion(row);
     return row;
   }
 
   async readWritableRow(): Promise<ThreadRow | undefined> {
-    const row = await this.backend.readThread(this.ref);
+    const row = await this.entryStore.readThread(this.ref);
     this.checkWritable(row);
     return row;
   }
@@ -60,26 +60,30 @@ export class ThreadStore {
 
   /** Up to `limit` turns that lead to `leafId`, oldest first. */
   async readBranch(leafId: string | null, limit = Infinity): Promise<Turn[]> {
-    const entries = leafId === null ? [] : await this.backend.readBranch(this.ref, leafId, limit);
+    const entries =
+      leafId === null ? [] : await this.entryStore.readBranch(this.ref, leafId, limit);
     return Promise.all(entries.map((entry) => this.decodeTurn(entry)));
   }
 
   /** Up to `limit` turns before a turn, oldest first, even across a gap that sync has left. */
   async readAncestors(turn: Place, limit = Infinity): Promise<Turn[]> {
-    const entries = await readAncestors(this.backend, this.ref, turn, limit);
+    const entries = await readAncestors(this.entryStore, this.ref, turn, limit);
     return Promise.all(entries.map((entry) => this.decodeTurn(entry)));
   }
 
   /** Every turn of every branch, oldest first. */
   async readTurns(): Promise<Turn[]> {
-    const entries = await this.backend.readTurns(this.ref);
+    const entries = await this.entryStore.readTurns(this.ref);
     return Promise.all(entries.map((entry) => this.decodeTurn(entry)));
   }
 
   /** The records under a prefix, in order, by the rest of their names. */
   async readRecords(prefix: string): Promise<Map<string, Body>> {
     const { userId, threadId } = this.ref;
-    return this.decodeRecords(await this.backend.readRecords(userId, { threadId, prefix }), prefix);
+    return this.decodeRecords(
+      await this.entryStore.readRecords(userId, { threadId, prefix }),
+      prefix,
+    );
   }
 
   /**
@@ -165,7 +169,7 @@ export class ThreadStore {
     const { userId, threadId } = this.ref;
     const stored = local
       ? []
-      : (among ?? (await this.backend.readRecords(userId, { threadId, prefix: name })));
+      : (among ?? (await this.entryStore.readRecords(userId, { threadId, prefix: name })));
     // The clock may have been set back since the record was last written.
     const at = Math.max(Date.now(), (stored.find((record) => record.name === name)?.at ?? 0) + 1);
     const envelope = { ...this.#envelope(epoch), kind: 'record', name, at } as const;
@@ -177,7 +181,7 @@ export class ThreadStore {
   }
 
   write(writes: readonly Write[], options?: { relaxed?: boolean }): Promise<void> {
-    return this.backend.write(this.ref.userId, writes, options);
+    return this.entryStore.write(this.ref.userId, writes, options);
   }
 
   post(notice: NoticeBody): void {

@@ -1,7 +1,7 @@
 // A cached thread that its backend has denied must be out of every view, yet the denial may pass.
 // If it holds anything unsent, its entries wait unopened among the user's own records.
 import type { JsonValue } from '../model/json.js';
-import type { Backend } from './backend.js';
+import type { EntryStore } from './entry-store.js';
 import { FORMAT_VERSION, type RecordEntry, type ThreadEntry, type TurnEntry } from './entries.js';
 import { RECORDS, USER_RECORDS } from './records.js';
 
@@ -13,11 +13,11 @@ export const WITHHELD = `${RECORDS.history}withheld/`;
 export const withheldPrefix = (threadId: string) => WITHHELD + JSON.stringify(threadId);
 
 /** All that is stored of a live thread, in an order in which it can be written again. */
-export async function readEntries(backend: Backend, userId: string, threadId: string) {
+export async function readEntries(entryStore: EntryStore, userId: string, threadId: string) {
   const [row, turns, records] = await Promise.all([
-    backend.readThread({ userId, threadId }),
-    backend.readTurns({ userId, threadId }),
-    backend.readRecords(userId, { threadId, prefix: '' }),
+    entryStore.readThread({ userId, threadId }),
+    entryStore.readTurns({ userId, threadId }),
+    entryStore.readRecords(userId, { threadId, prefix: '' }),
   ]);
   if (!row || row.buried) return records as HeldEntry[];
   const { updatedAt, headId, buried, revision, ...start } = row;
@@ -40,9 +40,9 @@ export function wrap(entry: HeldEntry, index: number): RecordEntry {
 }
 
 /** The entries that wait for one thread, or for all. */
-export async function readWithheld(backend: Backend, userId: string, threadId?: string) {
+export async function readWithheld(entryStore: EntryStore, userId: string, threadId?: string) {
   const prefix = threadId === undefined ? WITHHELD : withheldPrefix(threadId);
-  const records = await backend.readRecords(userId, { threadId: USER_RECORDS, prefix });
+  const records = await entryStore.readRecords(userId, { threadId: USER_RECORDS, prefix });
   return records.map(({ payload: { data, files } }): HeldEntry => {
     const entry = (data as unknown as { value: HeldEntry }).value;
     return files && 'payload' in entry ? { ...entry, payload: { ...entry.payload, files } } : entry;

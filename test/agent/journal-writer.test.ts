@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { JournalWriter } from '../../src/agent/journal-writer.js';
 import { readSnapshot } from '../../src/agent/snapshot.js';
 import { textOf } from '../../src/model/content.js';
-import { MemoryBackend } from '../../src/storage/memory-backend.js';
+import { MemoryStore } from '../../src/storage/memory-store.js';
 import { createCodec } from '../../src/storage/policy/policy-codec.js';
 import { keyProtector } from '../../src/storage/policy/protectors.js';
 import { createRedactor } from '../../src/storage/policy/redaction.js';
@@ -17,18 +17,18 @@ import { text } from '../support/builders.js';
 const masks = ['email', 'phone', 'card', 'secret'];
 const builtIn = createRedactor({ masks });
 
-/** A reply being journaled. `written` has all that the backend was ever handed, as JSON. */
+/** A reply being journaled. `written` has all that the store was ever handed, as JSON. */
 async function openReply(policies) {
-  const backend = new MemoryBackend();
+  const entryStore = new MemoryStore();
   const codec = createCodec(policies);
-  const store = new ThreadStore({ backend }, codec, { userId: 'ann', threadId: 't' });
+  const store = new ThreadStore({ entryStore }, codec, { userId: 'ann', threadId: 't' });
   const place = { id: 'turn', parentId: null, at: 1 };
   await store.write([await store.recordEntry(0, 'open', { value: place }, { local: true })]);
   let turn = { ...place, input: [], output: [] };
   const writer = new JournalWriter(store, 0, () => turn);
   let failure;
-  const write = backend.write.bind(backend);
-  backend.write = async (userId, writes) => {
+  const write = entryStore.write.bind(entryStore);
+  entryStore.write = async (userId, writes) => {
     reply.written += JSON.stringify(writes);
     if (failure !== 'before') await write(userId, writes);
     if (failure) throw new Error('The disk failed.');
@@ -262,7 +262,7 @@ describe('the journal’s pace', () => {
   afterEach(() => mock.reset());
 
   it('is the site’s own, where it has one', async () => {
-    const site = { backend: new MemoryBackend(), batchMs: 400 };
+    const site = { entryStore: new MemoryStore(), batchMs: 400 };
     const store = new ThreadStore(site, createCodec({}), { userId: 'ann', threadId: 't' });
     const writer = new JournalWriter(store, 0, () => undefined);
     const batchesAfter = async (milliseconds) => {

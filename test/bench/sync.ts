@@ -8,7 +8,7 @@ import { createId } from '../../src/model/ids.js';
 import { HttpAdapter } from '../../src/remote/http-adapter.js';
 import { newDevice } from '../remote/support.js';
 import { DATABASE_URL, listen, poolFor } from '../server/support.js';
-import { begin, turn } from '../storage/backend-contract.js';
+import { begin, turn } from '../storage/store-contract.js';
 
 const SAMPLES = 51;
 const USERS = 100;

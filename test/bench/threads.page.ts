@@ -37,9 +37,9 @@ export async function fill(threads) {
   const memory = new MemoryThreadRepository({ root });
   const json = JSON.stringify(Array.from({ length: threads }, (_, n) => conversation(n)));
   await memory.importThreads(userId, new Blob([json]));
-  const { backend } = memory[CONTEXT]().site;
-  const { entries } = await backend.readChanges(userId, 0, Infinity);
-  const rows = await backend.listThreads(userId, { limit: Infinity });
+  const { entryStore } = memory[CONTEXT]().site;
+  const { entries } = await entryStore.readChanges(userId, 0, Infinity);
+  const rows = await entryStore.listThreads(userId, { limit: Infinity });
   await withDatabase(root(), async (database) => {
     const transaction = database.transaction(['entries', 'threads', 'counters'], 'readwrite');
     for (const [index, entry] of entries.entries()) {

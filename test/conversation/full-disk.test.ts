@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { ThreadkeepError } from '../../src/model/errors.js';
-import { MemoryBackend } from '../../src/storage/memory-backend.js';
+import { MemoryStore } from '../../src/storage/memory-store.js';
 import { NoticeBus } from '../../src/storage/notices.js';
 import { SiteRepository } from '../../src/storage/repository/site-repository.js';
 import { withFallback } from '../../src/storage/site.js';
@@ -8,7 +8,7 @@ import { lines, until } from '../support/builders.js';
 import { call, useBrowser } from './tabs.js';
 
 /** While it is full, it can only erase. Nothing that is removed makes room. */
-class SmallDisk extends MemoryBackend {
+class SmallDisk extends MemoryStore {
   isFull = false;
   /** Is called once a claim to a queued message has taken effect. */
   onClaim;

@@ -10,8 +10,8 @@ describe('A return to the tab', () => {
     const site = memorySite();
     let reads = 0;
     for (const name of ['readThread', 'readRecords', 'readBranch', 'readChildren', 'readTurns']) {
-      const read = site.backend[name].bind(site.backend);
-      site.backend[name] = (...args) => (reads++, read(...args));
+      const read = site.entryStore[name].bind(site.entryStore);
+      site.entryStore[name] = (...args) => (reads++, read(...args));
     }
     const tab = await browser.open({ repository: new SiteRepository(() => site) });
     // This store answers within the task that asks.

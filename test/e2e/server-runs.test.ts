@@ -5,7 +5,7 @@ import { startDemo } from '../../demo/server/server.js';
 import { readSettings } from '../../demo/server/settings.js';
 import { root } from '../../scripts/run.js';
 import { useDirectories } from '../server/support.js';
-import { begin, turn } from '../storage/backend-contract.js';
+import { begin, turn } from '../storage/store-contract.js';
 import { text, until } from '../support/builders.js';
 import { Shell } from './support/shell.js';
 import { useStage } from './support/stage.js';

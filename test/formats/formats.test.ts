@@ -22,8 +22,8 @@ import { OPTIONS, USER } from './sample.js';
 const fixture = (name) => fileURLToPath(new URL(`fixtures/1/${name}`, import.meta.url));
 const repositoryAt = (site) => new SiteRepository(() => site, OPTIONS);
 
-async function expectEmpty({ backend }) {
-  expect((await backend.readChanges(USER, 0, Infinity)).entries).to.eql([]);
+async function expectEmpty({ entryStore }) {
+  expect((await entryStore.readChanges(USER, 0, Infinity)).entries).to.eql([]);
 }
 
 describe('The files of format 1', () => {

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { markPresent } from '../../src/storage/presence.js';
-import { begin, turn } from '../storage/backend-contract.js';
+import { begin, turn } from '../storage/store-contract.js';
 import { rejection } from '../support/builders.js';
 import { localServer } from './local-server.js';
 import { dump, newDevice, newSite } from './support.js';
@@ -12,14 +12,14 @@ describe('The users of one device', () => {
     const audience = { agentId: 'agent', reliesOnCookies: () => cookies };
     return newDevice(server.adapter, userId, site, audience);
   };
-  const threadsOf = async (backend, userId) =>
-    (await dump(backend, userId)).threads.map(({ threadId }) => threadId);
+  const threadsOf = async (entryStore, userId) =>
+    (await dump(entryStore, userId)).threads.map(({ threadId }) => threadId);
   const halts = async (round) => expect((await rejection(round)).code).to.equal('unauthorized');
 
   beforeEach(async () => {
     [server, site] = [localServer(), newSite()];
-    await server.site.backend.write('ann', [begin('hers'), turn('hers', 'a', null, 1)]);
-    await server.site.backend.write('bob', [begin('his'), turn('his', 'b', null, 1)]);
+    await server.site.entryStore.write('ann', [begin('hers'), turn('hers', 'a', null, 1)]);
+    await server.site.entryStore.write('bob', [begin('his'), turn('his', 'b', null, 1)]);
   });
 
   describe('once one of them is forgotten', () => {
@@ -32,14 +32,14 @@ describe('The users of one device', () => {
     for (const next of ['anonymous', 'guest-7', 'bob']) {
       it(`give ${next} nothing while her cookie lasts`, async () => {
         await halts((await open(next)).sync(true, true));
-        expect(await threadsOf(site.backend, next)).to.eql([]);
+        expect(await threadsOf(site.entryStore, next)).to.eql([]);
       });
     }
 
     it('do not fetch her threads again for a tab that is still open', async () => {
       server.requests.length = 0;
       await halts(ann.sync());
-      expect([await threadsOf(site.backend, 'ann'), server.requests]).to.eql([[], []]);
+      expect([await threadsOf(site.entryStore, 'ann'), server.requests]).to.eql([[], []]);
     });
 
     it('never take the next user’s account for hers, even in a tab that reloads', async () => {
@@ -47,17 +47,17 @@ describe('The users of one device', () => {
       await halts(ann.sync(true, true));
       await halts((await open('ann')).sync());
       await (await open('bob')).sync();
-      expect(await threadsOf(site.backend, 'ann')).to.eql([]);
-      expect(await threadsOf(site.backend, 'bob')).to.eql(['his']);
+      expect(await threadsOf(site.entryStore, 'ann')).to.eql([]);
+      expect(await threadsOf(site.entryStore, 'bob')).to.eql(['his']);
     });
 
     it('bring her threads back when she signs in again', async () => {
       await (await open('ann')).sync();
-      expect(await threadsOf(site.backend, 'ann')).to.eql(['hers']);
+      expect(await threadsOf(site.entryStore, 'ann')).to.eql(['hers']);
     });
 
     it('do not name her anywhere', async () => {
-      const records = await site.backend.readRecords('', { prefix: '' });
+      const records = await site.entryStore.readRecords('', { prefix: '' });
       expect(JSON.stringify(records)).not.to.include('"ann"');
     });
 
@@ -66,8 +66,8 @@ describe('The users of one device', () => {
       await (await open('ann@new')).sync();
       server.user = 'bob';
       await (await open('ann')).sync();
-      expect(await threadsOf(site.backend, 'ann@new')).to.eql(['hers']);
-      expect(await threadsOf(site.backend, 'ann')).to.eql(['his']);
+      expect(await threadsOf(site.entryStore, 'ann@new')).to.eql(['hers']);
+      expect(await threadsOf(site.entryStore, 'ann')).to.eql(['his']);
     });
   });
 
@@ -79,7 +79,7 @@ describe('The users of one device', () => {
     await ann.sync();
     expect(await ann.turnIds('hers')).to.eql(['a', 'typed']);
     await halts((await open('anonymous')).sync());
-    expect(await threadsOf(site.backend, 'anonymous')).to.eql(['own']);
+    expect(await threadsOf(site.entryStore, 'anonymous')).to.eql(['own']);
   });
 
   it('go on syncing as the guest on a site that never names its users', async () => {
@@ -89,7 +89,7 @@ describe('The users of one device', () => {
     await halts(guest.sync());
     server.user = 'bob';
     await (await open('anonymous')).sync();
-    expect(await threadsOf(site.backend, 'anonymous')).to.eql(['his']);
+    expect(await threadsOf(site.entryStore, 'anonymous')).to.eql(['his']);
   });
 
   it('send nothing unasked by cookie once another has opened the agent', async () => {
@@ -111,7 +111,7 @@ describe('The users of one device', () => {
     await hers.sync();
     server.user = 'bob';
     await his.sync();
-    expect(await threadsOf(site.backend, 'ann')).to.eql(['hers']);
-    expect(await threadsOf(site.backend, 'bob')).to.eql(['his']);
+    expect(await threadsOf(site.entryStore, 'ann')).to.eql(['hers']);
+    expect(await threadsOf(site.entryStore, 'bob')).to.eql(['his']);
   });
 });

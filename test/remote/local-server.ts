@@ -25,18 +25,18 @@ export function localServer(options = {}) {
     /** A copy of the user's data, to assign to `site` later. */
     async backUp() {
       const copy = newSite();
-      const { entries } = await server.site.backend.readChanges('ann', 0, Infinity);
-      const notes = await server.site.backend.readRecords('ann', { threadId: '', prefix: '' });
+      const { entries } = await server.site.entryStore.readChanges('ann', 0, Infinity);
+      const notes = await server.site.entryStore.readRecords('ann', { threadId: '', prefix: '' });
       // Each entry keeps its number, as in a real backup.
       for (let cursor = 0, written = 0, index = 0; index < entries.length; index++, written++) {
-        ({ cursor } = await server.site.backend.readChanges('ann', cursor, 1));
+        ({ cursor } = await server.site.entryStore.readChanges('ann', cursor, 1));
         for (; written < cursor - 1; written++) {
           const spacer = { version: 1, kind: 'tombstone', threadId: '-', epoch: written + 1 };
-          await copy.backend.write('nobody', [spacer]);
+          await copy.entryStore.write('nobody', [spacer]);
         }
-        await copy.backend.write('ann', [entries[index]]);
+        await copy.entryStore.write('ann', [entries[index]]);
       }
-      await copy.backend.write('ann', notes);
+      await copy.entryStore.write('ann', notes);
       return copy;
     },
   };

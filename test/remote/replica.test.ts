@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { ThreadkeepError } from '../../src/model/errors.js';
 import { progressNote } from '../../src/remote/progress.js';
-import { begin, record, tombstone, turn } from '../storage/backend-contract.js';
+import { begin, record, tombstone, turn } from '../storage/store-contract.js';
 import { question, rejection } from '../support/builders.js';
 import { localServer } from './local-server.js';
 import { dump, newDevice, newSite } from './support.js';
@@ -65,11 +65,11 @@ describe('Replica', () => {
     it(`brings a thread back whole that the ${side} dropped and another changed`, async () => {
       await a.write(turn('t', 'big', 'root', 2, withFile(600_000)), record('t', 'title', 'T', 1));
       await syncAll();
-      await (side === 'device' ? b : server).site.backend.forget('ann', 't');
+      await (side === 'device' ? b : server).site.entryStore.forget('ann', 't');
       await a.write(turn('t', 'new', 'big', 3));
       await syncAll();
       expect(await b.dump()).to.eql(await a.dump());
-      expect(await dump(server.site.backend, 'ann')).to.eql(await a.dump());
+      expect(await dump(server.site.entryStore, 'ann')).to.eql(await a.dump());
     });
   }
 
@@ -93,7 +93,7 @@ describe('Replica', () => {
     server.user = 'bob';
     await a.write(turn('t', 'x', 'root', 2));
     expect((await rejection(a.sync())).code).to.equal('unauthorized');
-    expect((await dump(server.site.backend, 'bob')).threads).to.eql([]);
+    expect((await dump(server.site.entryStore, 'bob')).threads).to.eql([]);
     server.user = 'ann';
     await syncAll();
     expect(await b.turnIds('t')).to.eql(['root', 'x']);
@@ -172,7 +172,7 @@ describe('Replica', () => {
     });
 
     it('for a gap that was stored with no note of it', async () => {
-      const note = progressNote(b.site.backend, 'ann', 'local');
+      const note = progressNote(b.site.entryStore, 'ann', 'local');
       await note.write({ ...(await note.read()), gaps: undefined });
       await b.sync();
       expect(await b.refused()).to.have.length(1);
@@ -196,10 +196,11 @@ describe('Replica', () => {
   describe('when a thread that this device dropped is begun again', () => {
     const DROPS = {
       'by retention': () => a.repository.applyRetention('ann', { maxThreads: 0 }),
-      'without a trace': () => a.site.backend.forget('ann', 't'),
+      'without a trace': () => a.site.entryStore.forget('ann', 't'),
     };
     const ask = async (id) => {
-      const epoch = (await a.site.backend.readThread({ userId: 'ann', threadId: 't' }))?.epoch ?? 0;
+      const epoch =
+        (await a.site.entryStore.readThread({ userId: 'ann', threadId: 't' }))?.epoch ?? 0;
       const payload = { data: { input: [question(id)] } };
       await a.write(
         begin('t', { epoch, createdAt: 50 }),

@@ -48,7 +48,7 @@ describe('A browser that two people share', () => {
     await until(() => tab.shown.at(-1) === 'assistant: Yes' && tab.state.status === 'idle');
   }
   const textOn = async (repository, userId) =>
-    JSON.stringify(await dump(repository[CONTEXT]().site.backend, userId));
+    JSON.stringify(await dump(repository[CONTEXT]().site.entryStore, userId));
   const uploads = (userId, words) =>
     until(async () => (await textOn(server.repository, userId)).includes(words));
   const titles = async () =>
@@ -80,7 +80,7 @@ describe('A browser that two people share', () => {
         await phone.conversation.send('Secret');
         const reply = (await world.model.next()).say('Private');
         await until(() => phone.shown.includes('assistant: Private'));
-        const records = await browser.repository[CONTEXT]().site.backend.readRecords('ann', {
+        const records = await browser.repository[CONTEXT]().site.entryStore.readRecords('ann', {
           prefix: '',
         });
         expect(JSON.stringify([tab.shown, records])).not.to.match(/Secret|Private/);

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { hasCode, ThreadkeepError } from '../../src/model/errors.js';
-import { begin, record, tombstone, turn } from '../storage/backend-contract.js';
+import { begin, record, tombstone, turn } from '../storage/store-contract.js';
 import { localServer } from './local-server.js';
 import { dump, newDevice } from './support.js';
 
@@ -67,7 +67,7 @@ async function simulate(steps, faults) {
       if (action === 'backUp') backup = await server.backUp();
       else if (backup) [server.site, backup, delayed.length] = [backup, undefined, 0];
     } else {
-      const row = await site.backend.readThread({ userId: 'ann', threadId });
+      const row = await site.entryStore.readThread({ userId: 'ann', threadId });
       const epoch = row?.epoch ?? 0;
       const start = row && !row.buried ? [] : [begin(threadId, { epoch, createdAt: at })];
       if (action === 'rename')
@@ -87,7 +87,7 @@ async function simulate(steps, faults) {
   faults.length = 0;
   for (const request of delayed) await send(request);
   for (const device of [...devices, ...devices]) await device.sync();
-  const truth = await dump(server.site.backend, 'ann');
+  const truth = await dump(server.site.entryStore, 'ann');
   for (const device of devices) {
     expect(await device.dump()).to.eql(truth);
     expect(await device.refused()).to.eql([]);

@@ -3,16 +3,16 @@ import { createId } from '../../src/model/ids.js';
 import { Replica } from '../../src/remote/replica.js';
 import { toWire } from '../../src/remote/wire.js';
 import { withoutOrigin } from '../../src/server/origin/origin.js';
-import { MemoryBackend } from '../../src/storage/memory-backend.js';
+import { MemoryStore } from '../../src/storage/memory-store.js';
 import { NoticeBus } from '../../src/storage/notices.js';
 import { plainCodec } from '../../src/storage/codec.js';
 import { SiteRepository } from '../../src/storage/repository/site-repository.js';
 import { takeReturned } from '../../src/storage/returned.js';
 import { ThreadStore } from '../../src/storage/thread-store.js';
-import { begin } from '../storage/backend-contract.js';
+import { begin } from '../storage/store-contract.js';
 import { lines } from '../support/builders.js';
 
-export const newSite = (backend = new MemoryBackend()) => ({ backend, bus: new NoticeBus() });
+export const newSite = (entryStore = new MemoryStore()) => ({ entryStore, bus: new NoticeBus() });
 
 /** A device whose rounds the test starts. */
 export function newDevice(adapter, userId = 'ann', site = newSite(), audience?) {
@@ -34,19 +34,19 @@ export function newDevice(adapter, userId = 'ann', site = newSite(), audience?) 
       );
       return lines(taken);
     },
-    write: (...writes) => site.backend.write(userId, writes),
+    write: (...writes) => site.entryStore.write(userId, writes),
     sync: (pull = true, isAsked = false) =>
       replica.round({ pull, isAsked, signal: new AbortController().signal }),
     refused: () => replica.differences(),
     turnIds: async (threadId) =>
-      (await site.backend.readTurns({ userId, threadId })).map(({ id }) => id),
-    dump: () => dump(site.backend, userId),
+      (await site.entryStore.readTurns({ userId, threadId })).map(({ id }) => id),
+    dump: () => dump(site.entryStore, userId),
   };
 }
 
-/** What a user would find in a backend, in a form that can be compared. */
-export async function dump(backend, userId) {
-  const { entries } = await backend.readChanges(userId, 0, Infinity);
+/** What a user would find in a store, in a form that can be compared. */
+export async function dump(entryStore, userId) {
+  const { entries } = await entryStore.readChanges(userId, 0, Infinity);
   const content = await Promise.all(
     entries
       .filter(({ kind }) => kind !== 'thread')
@@ -55,7 +55,7 @@ export async function dump(backend, userId) {
   );
   const keyOf = ({ threadId, kind, id, name }) => JSON.stringify([threadId, kind, id, name]);
   return {
-    threads: await backend.listThreads(userId, { limit: Infinity }),
+    threads: await entryStore.listThreads(userId, { limit: Infinity }),
     entries: Object.fromEntries(content.map((entry) => [keyOf(entry), entry])),
   };
 }

@@ -3,7 +3,7 @@ import { createId } from '../../src/model/ids.js';
 import { startSync } from '../../src/remote/sync.js';
 import { deviceProtector } from '../../src/storage/policy/protectors.js';
 import { databaseSite } from '../../src/storage/site.js';
-import { begin, turn } from '../storage/backend-contract.js';
+import { begin, turn } from '../storage/store-contract.js';
 import { until } from '../support/builders.js';
 
 describe('startSync in a page', () => {
@@ -11,7 +11,7 @@ describe('startSync in a page', () => {
     const site = databaseSite(createId());
     const { keyId } = await deviceProtector(site.database).protect(new Uint8Array(1), 'place');
     const sealed = turn('secret', 'x', null, 1, { payload: { data: 'AA==', keyId } });
-    await site.backend.write('ann', [begin('secret', { encrypted: true }), sealed]);
+    await site.entryStore.write('ann', [begin('secret', { encrypted: true }), sealed]);
     const [sent, waiting] = [[], []];
     const exchange = async ({ entries }) => {
       sent.push(...entries);
@@ -25,7 +25,7 @@ describe('startSync in a page', () => {
       expect(state.error.code).to.equal('unsupported');
       waiting.push(begin('t'));
       dispatchEvent(new Event('online'));
-      await until(() => site.backend.readThread({ userId: 'ann', threadId: 't' }));
+      await until(() => site.entryStore.readThread({ userId: 'ann', threadId: 't' }));
       expect(sent).to.eql([]);
     } finally {
       stop();

@@ -3,7 +3,7 @@ import { ThreadkeepError } from '../../src/model/errors.js';
 import { HttpAdapter } from '../../src/remote/http-adapter.js';
 import { startSync } from '../../src/remote/sync.js';
 import { useServers } from '../server/support.js';
-import { begin, turn } from '../storage/backend-contract.js';
+import { begin, turn } from '../storage/store-contract.js';
 import { rejection, until } from '../support/builders.js';
 import { localServer } from './local-server.js';
 import { newSite } from './support.js';
@@ -26,10 +26,10 @@ describe('startSync', () => {
     const changed = [];
     b.site.bus.listen(({ threadId }) => changed.push(threadId));
     await a.reaches('synced');
-    await a.site.backend.write('ann', [begin('t'), turn('t', 'x', null, 1)]);
+    await a.site.entryStore.write('ann', [begin('t'), turn('t', 'x', null, 1)]);
     a.site.bus.post({ type: 'changed', userId: 'ann', threadId: 't' });
     await until(() => changed.includes('t'));
-    expect(await b.site.backend.readTurns({ userId: 'ann', threadId: 't' })).to.have.length(1);
+    expect(await b.site.entryStore.readTurns({ userId: 'ann', threadId: 't' })).to.have.length(1);
   });
 
   it('tries again by itself after a failure', async () => {
@@ -49,10 +49,12 @@ describe('startSync', () => {
     // By now the next try is minutes away.
     for (let failures = 0; failures < 10; failures++) await a.syncNow();
     server.adapter.exchange = exchange;
-    await a.site.backend.write('ann', [begin('t'), turn('t', 'x', null, 1)]);
+    await a.site.entryStore.write('ann', [begin('t'), turn('t', 'x', null, 1)]);
     a.site.bus.post({ type: 'changed', userId: 'ann', threadId: 't' });
     await a.reaches('synced');
-    expect(await server.site.backend.readTurns({ userId: 'ann', threadId: 't' })).to.have.length(1);
+    expect(await server.site.entryStore.readTurns({ userId: 'ann', threadId: 't' })).to.have.length(
+      1,
+    );
   });
 
   it('stops saying synced as soon as a turn has ended', async () => {

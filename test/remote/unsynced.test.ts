@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { plainCodec } from '../../src/storage/codec.js';
 import { ThreadStore } from '../../src/storage/thread-store.js';
-import { begin, turn } from '../storage/backend-contract.js';
+import { begin, turn } from '../storage/store-contract.js';
 import { question } from '../support/builders.js';
 import { localServer } from './local-server.js';
 import { newDevice } from './support.js';
@@ -23,7 +23,7 @@ describe('What only one device has', () => {
   beforeEach(async () => {
     server = localServer({ maxBodyBytes: 20_000 });
     device = newDevice(server.adapter);
-    await server.site.backend.write('ann', [begin('pulled'), turn('pulled', 'a', null, 1)]);
+    await server.site.entryStore.write('ann', [begin('pulled'), turn('pulled', 'a', null, 1)]);
     for (const id of IDS) await device.write(begin(id), turn(id, 'a', null, 1));
     await device.sync();
   });
@@ -54,7 +54,7 @@ describe('What only one device has', () => {
     expect(await device.repository.getUnsynced('ann')).to.eql(expected);
     expect(await device.repository.forgetUser('ann')).to.eql(expected);
     expect(await device.dump()).to.eql({ threads: [], entries: {} });
-    expect(await device.site.backend.readRecords('ann', { prefix: '' })).to.eql([]);
+    expect(await device.site.entryStore.readRecords('ann', { prefix: '' })).to.eql([]);
   });
 
   it('is spared by retention until it has synced', async () => {

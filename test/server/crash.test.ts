@@ -4,9 +4,9 @@ import { once } from 'node:events';
 import { createId } from '../../src/model/ids.js';
 import { HttpAdapter } from '../../src/remote/http-adapter.js';
 import { FileSessionIndexCoordinator } from '../../src/server/files/coordinator.js';
-import { FileBackend } from '../../src/server/files/file-backend.js';
-import { PostgresBackend } from '../../src/server/postgres/postgres-backend.js';
-import { begin, record, turn } from '../storage/backend-contract.js';
+import { FileStore } from '../../src/server/files/file-store.js';
+import { PostgresStore } from '../../src/server/postgres/postgres-store.js';
+import { begin, record, turn } from '../storage/store-contract.js';
 import { describePostgres, useDirectories, usePools } from './support.js';
 
 const KILLS = Number(process.env.THREADKEEP_KILLS ?? 3);
@@ -67,7 +67,7 @@ describe('A file server that is killed', () => {
   it('loses no acknowledged turn, and keeps no half of a write', () => {
     const root = directory();
     const logger = { warn: (message) => expect.fail(message) };
-    const reopen = () => new FileBackend(root, new FileSessionIndexCoordinator(), logger);
+    const reopen = () => new FileStore(root, new FileSessionIndexCoordinator(), logger);
     return survivesKills(['files', root], reopen);
   }).timeout(KILLS * 30_000);
 });
@@ -79,6 +79,6 @@ describePostgres('A PostgreSQL server that is killed', () => {
     const schema = `s${createId()}`;
     const pool = openPool(schema);
     await pool.query('SELECT');
-    await survivesKills(['postgres', schema], () => new PostgresBackend(pool));
+    await survivesKills(['postgres', schema], () => new PostgresStore(pool));
   }).timeout(KILLS * 30_000);
 });

@@ -3,10 +3,10 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { mock } from 'node:test';
 import { FileSessionIndexCoordinator } from '../../src/server/files/coordinator.js';
-import { FileBackend } from '../../src/server/files/file-backend.js';
+import { FileStore } from '../../src/server/files/file-store.js';
 import { FileChatThreadRepository } from '../../src/server/files/file-repository.js';
 import { fileNameOf } from '../../src/server/files/names.js';
-import { backendContract, begin, record, tombstone, turn } from '../storage/backend-contract.js';
+import { storeContract, begin, record, tombstone, turn } from '../storage/store-contract.js';
 import { repositoryContract } from '../storage/repository/repository-contract.js';
 import { rejection } from '../support/builders.js';
 import { AWKWARD_IDS, hardCasesContract } from './hard-cases-contract.js';
@@ -24,10 +24,10 @@ describe('FileBackend', () => {
   const ref = { userId: 'ann', threadId: 't' };
   const local = { local: true };
   const withFile = (content) => ({ payload: { data: {}, files: [new Blob([content])] } });
-  let root, warnings, backend;
+  let root, warnings, entryStore;
   const open = (coordinator = new FileSessionIndexCoordinator()) =>
-    new FileBackend(root, coordinator, { warn: (message) => warnings.push(message) });
-  const write = (...writes) => backend.write('ann', writes);
+    new FileStore(root, coordinator, { warn: (message) => warnings.push(message) });
+  const write = (...writes) => entryStore.write('ann', writes);
   const path = (name = '') => join(root, 'ann', 'chat', name);
   const read = (name) => fs.readFileSync(path(name), 'utf8');
   const edit = (name, change) => fs.writeFileSync(path(name), change(read(name)));
@@ -42,11 +42,11 @@ describe('FileBackend', () => {
   beforeEach(() => {
     root = directory();
     warnings = [];
-    backend = open();
+    entryStore = open();
   });
 
-  backendContract(() => backend);
-  hardCasesContract(() => [backend, open(backend.coordinator)]);
+  storeContract(() => entryStore);
+  hardCasesContract(() => [entryStore, open(entryStore.coordinator)]);
 
   it('gives every id a name of its own that is safe everywhere', () => {
     const names = ['', ...AWKWARD_IDS].map((id) => fileNameOf(id).toLowerCase());
@@ -64,7 +64,7 @@ describe('FileBackend', () => {
     await write(record('t', 'title', 'Trip', 1), record('t', 'session', 'state', 1));
     for (let n = 0; n < 100; n++) {
       const journal = record('t', 'journal/0', 'x'.repeat(5000), n, local);
-      await backend.write('ann', [journal], { relaxed: true });
+      await entryStore.write('ann', [journal], { relaxed: true });
     }
     expect(read('t.jsonl')).to.equal(transcript).and.not.include('attached');
     expect(read('t.records.ndjson').length).to.be.below(100_000);
@@ -83,7 +83,7 @@ describe('FileBackend', () => {
       .and.not.match(/drafted|named|state/);
     await write(tombstone('t'));
     expect(everything()).not.to.match(/said|attached|retitled/);
-    await backend.forget('ann');
+    await entryStore.forget('ann');
     expect(fs.readdirSync(root).join()).to.match(/^\.lock-[\w-]+$/);
   });
 
@@ -93,7 +93,7 @@ describe('FileBackend', () => {
     const titles = (at) => ids.map((id) => record(id, 'title', at, at));
     const entries = [ids.map((id) => begin(id)), titles(1), round(0), round(1)].flat();
     const readAll = async (cursor, limit) => {
-      const page = await backend.readChanges('ann', cursor, limit);
+      const page = await entryStore.readChanges('ann', cursor, limit);
       return page.cursor === cursor
         ? []
         : [...page.entries, ...(await readAll(page.cursor, limit))];
@@ -101,10 +101,10 @@ describe('FileBackend', () => {
     beforeEach(() => write(...entries));
 
     it('opens only the files that a page of changes lies in', async () => {
-      backend = open();
-      const { cursor } = await backend.readChanges('ann', 0, 210);
-      const opened = mock.method(backend.coordinator, 'open');
-      const page = await backend.readChanges('ann', cursor, 10);
+      entryStore = open();
+      const { cursor } = await entryStore.readChanges('ann', 0, 210);
+      const opened = mock.method(entryStore.coordinator, 'open');
+      const page = await entryStore.readChanges('ann', cursor, 10);
       expect(page.entries).to.eql(entries.slice(210, 220));
       expect(opened.mock.calls.map((call) => call.arguments[0])).to.eql(
         ['index', ...ids.slice(10, 20)].map((name) => path(`${name}.jsonl`)),
@@ -127,7 +127,7 @@ describe('FileBackend', () => {
     it('goes on past changes that have been lost since they were read', async () => {
       await readAll(0, 150);
       edit('t0.jsonl', (text) => text.slice(0, -20));
-      expect((await backend.readChanges('ann', 300, 1)).entries).to.eql([entries[301]]);
+      expect((await entryStore.readChanges('ann', 300, 1)).entries).to.eql([entries[301]]);
     });
   });
 
@@ -139,7 +139,7 @@ describe('FileBackend', () => {
 
     it('loses only a torn last line, and writes on after it', async () => {
       edit('t.jsonl', (text) => text.slice(0, -20));
-      expect(await backend.readThread(ref)).to.include({ headId: 'a' });
+      expect(await entryStore.readThread(ref)).to.include({ headId: 'a' });
       await write(turn('t', 'c', 'a', 4));
       expect(await turnIds()).to.eql(['a', 'c']);
     });
@@ -157,18 +157,18 @@ describe('FileBackend', () => {
 
     it('skips and logs malformed index rows, and finds their threads again', async () => {
       edit('index.jsonl', (text) => `null\n${text.replace(/.*"u".*/, '{"thread":')}`);
-      expect(await backend.listThreads('ann', { limit: 9 })).to.have.length(2);
+      expect(await entryStore.listThreads('ann', { limit: 9 })).to.have.length(2);
       expect(warnings).to.have.length(1);
       fs.rmSync(path('index.jsonl'));
-      expect(await backend.listThreads('ann', { limit: 9 })).to.have.length(2);
+      expect(await entryStore.listThreads('ann', { limit: 9 })).to.have.length(2);
     });
 
     it('fails the read of a corrupt transcript or session, which can still be deleted', async () => {
       edit('t.jsonl', (text) => text.replace('"kind":"turn"', '"kind":'));
       edit('t.session.json', (text) => text.slice(0, 30));
-      expect((await rejection(backend.readTurns(ref))).code).to.equal('corrupt');
+      expect((await rejection(entryStore.readTurns(ref))).code).to.equal('corrupt');
       const query = { threadId: 't', prefix: 'session' };
-      expect((await rejection(backend.readRecords('ann', query))).code).to.equal('corrupt');
+      expect((await rejection(entryStore.readRecords('ann', query))).code).to.equal('corrupt');
       await write(tombstone('t'));
       expect(await turnIds()).to.eql([]);
     });

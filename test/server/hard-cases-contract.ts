@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { begin, record, turn } from '../storage/backend-contract.js';
+import { begin, record, turn } from '../storage/store-contract.js';
 
 export const AWKWARD_IDS = [
   ...['..', '.', '../x', '/etc/x', 'a\\b', 'index', 'Index', 'a', 'A', 'a.', 'a ', 'a.session'],
@@ -7,7 +7,7 @@ export const AWKWARD_IDS = [
   ...['__proto__', "'; --", '%', 'x'.repeat(500), `${'x'.repeat(500)}y`],
 ];
 
-/** What a backend that serves many callers guarantees besides. */
+/** What a store that serves many callers guarantees besides. */
 export function hardCasesContract(createPair) {
   let a, b;
   beforeEach(async () => ([a, b] = await createPair()));
@@ -28,9 +28,10 @@ export function hardCasesContract(createPair) {
 
   it('never lets a cursor pass a concurrent write', async () => {
     let isWriting = true;
-    const writers = [a, b, a, b].map(async (backend, writer) => {
-      await backend.write('u', [begin(`t${writer}`)]);
-      for (let n = 0; n < 15; n++) await backend.write('u', [turn(`t${writer}`, `${n}`, null, n)]);
+    const writers = [a, b, a, b].map(async (entryStore, writer) => {
+      await entryStore.write('u', [begin(`t${writer}`)]);
+      for (let n = 0; n < 15; n++)
+        await entryStore.write('u', [turn(`t${writer}`, `${n}`, null, n)]);
     });
     const written = Promise.all(writers).finally(() => (isWriting = false));
     const seen = [];

@@ -1,10 +1,10 @@
 import { expect } from 'chai';
 import { createId } from '../../src/model/ids.js';
-import { PostgresBackend } from '../../src/server/postgres/postgres-backend.js';
+import { PostgresStore } from '../../src/server/postgres/postgres-store.js';
 import { PostgresChatThreadRepository } from '../../src/server/postgres/postgres-repository.js';
 import { PostgresRunGuard } from '../../src/server/postgres/postgres-run-guard.js';
 import { aborted, runGuardContract } from '../guard/run-guard-contract.js';
-import { backendContract, begin } from '../storage/backend-contract.js';
+import { storeContract, begin } from '../storage/store-contract.js';
 import { repositoryContract } from '../storage/repository/repository-contract.js';
 import { thread } from '../storage/repository/support.js';
 import { rejection, until } from '../support/builders.js';
@@ -16,22 +16,24 @@ describePostgres('PostgreSQL', () => {
 
   describe('PostgresBackend', () => {
     const instances = (count, schema = `s${createId()}`) =>
-      Array.from({ length: count }, () => new PostgresBackend(openPool(schema)));
+      Array.from({ length: count }, () => new PostgresStore(openPool(schema)));
 
-    describe('alone', () => backendContract(() => instances(1)[0]));
+    describe('alone', () => storeContract(() => instances(1)[0]));
     describe('in two instances', () => hardCasesContract(() => instances(2)));
 
     it('migrates once when instances start together', async () => {
       const all = instances(5);
-      await Promise.all(all.map((backend, index) => backend.write('u', [begin(`t${index}`)])));
+      await Promise.all(
+        all.map((entryStore, index) => entryStore.write('u', [begin(`t${index}`)])),
+      );
       expect(await all[0].listThreads('u', { limit: 9 })).to.have.length(5);
     });
 
     it('refuses a later release’s schema', async () => {
       const pool = openPool();
-      await new PostgresBackend(pool).write('u', []);
+      await new PostgresStore(pool).write('u', []);
       await pool.query('INSERT INTO threadkeep_migrations VALUES (99)');
-      const error = await rejection(new PostgresBackend(pool).write('u', []));
+      const error = await rejection(new PostgresStore(pool).write('u', []));
       expect(error.code).to.equal('newer-format');
     });
   });

@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { createThreadHandler, FileChatThreadRepository } from '../../src/entries/server.js';
 import { ThreadkeepError } from '../../src/model/errors.js';
 import { RequestSchema, ResponseSchema } from '../../src/remote/wire.js';
-import { begin, tombstone, turn } from '../storage/backend-contract.js';
+import { begin, tombstone, turn } from '../storage/store-contract.js';
 import { api, requestBody, responses, schemaOf } from './openapi.js';
 import { useDirectories, useServers } from './support.js';
 

@@ -54,7 +54,7 @@ async function readCopy(device, threadId) {
   const store = new ThreadStore(device, codec, { userId: ANN, threadId });
   const [turns, records] = await Promise.all([store.readTurns(), store.readRecords('')]);
   const queued = [...records].flatMap(([name, body]) => (isQueuedMessage(name) ? body.input : []));
-  const parcels = await device.backend.readRecords(ANN, { threadId: '', prefix: 'returned/' });
+  const parcels = await device.entryStore.readRecords(ANN, { threadId: '', prefix: 'returned/' });
   const entries = parcels.map(({ payload }) => payload.data.value.entry);
   const bodies = entries.filter((each) => each.threadId === threadId).map((e) => store.decode(e));
   const returned = (await Promise.all(bodies)).flatMap(({ input }) => input);

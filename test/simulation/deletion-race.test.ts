@@ -8,7 +8,7 @@ import { WrittenTurn } from '../../src/agent/written-turn.js';
 import { ThreadRunGuard } from '../../src/guard/thread-run-guard.js';
 import { hasCode } from '../../src/model/errors.js';
 import { plainCodec } from '../../src/storage/codec.js';
-import { MemoryBackend } from '../../src/storage/memory-backend.js';
+import { MemoryStore } from '../../src/storage/memory-store.js';
 import { NoticeBus } from '../../src/storage/notices.js';
 import { ThreadStore } from '../../src/storage/thread-store.js';
 import { question, text, until } from '../support/builders.js';
@@ -20,15 +20,15 @@ const DELETION = [
   { kind: 'thread', version: 1, threadId: 't', epoch: 1, agentId, createdAt: 1, encrypted: false },
 ];
 
-/** A thread whose first turn ends with `part`. Its backend calls `thread.onStep` before each step. */
+/** A thread whose first turn ends with `part`. Its store calls `thread.onStep` before each step. */
 async function threadWith(part) {
-  const backend = new MemoryBackend();
-  const watched = new Proxy(backend, {
+  const entryStore = new MemoryStore();
+  const watched = new Proxy(entryStore, {
     get: (_, name) =>
-      backend[name] && (async (...args) => (await thread.onStep?.(), backend[name](...args))),
+      entryStore[name] && (async (...args) => (await thread.onStep?.(), entryStore[name](...args))),
   });
-  const store = new ThreadStore({ backend: watched, bus: new NoticeBus() }, plainCodec, ref);
-  const thread = { store, backend, agentId, guard: new ThreadRunGuard() };
+  const store = new ThreadStore({ entryStore: watched, bus: new NoticeBus() }, plainCodec, ref);
+  const thread = { store, entryStore, agentId, guard: new ThreadRunGuard() };
   const tools = [{ name: 'look' }, { name: 'pay', needsApproval: true }];
   const opening = { turnId: 'old', parentId: null, input: [question('old')] };
   await run(thread, { settings: { agentId, tools }, ...opening }, part);
@@ -88,15 +88,15 @@ describe('A deletion that comes by sync', () => {
     it(`leaves nothing of the old thread, at whichever step of ${name} it lands`, async () => {
       for (let landing = 0; ; landing++) {
         const thread = await threadWith(part);
-        const { backend } = thread;
+        const { entryStore } = thread;
         await prepare?.(thread);
         let steps = 0;
-        thread.onStep = () => steps++ === landing && backend.write('ann', DELETION);
+        thread.onStep = () => steps++ === landing && entryStore.write('ann', DELETION);
         await act(thread).catch((error) => expect(hasCode(error, 'deleted'), error).to.equal(true));
         if (steps <= landing) return void expect(steps).to.be.above(3);
         const left = [
-          await backend.readTurns(ref),
-          await backend.readRecords('ann', { prefix: '' }),
+          await entryStore.readTurns(ref),
+          await entryStore.readRecords('ann', { prefix: '' }),
         ];
         expect(JSON.stringify(left), `step ${landing}`).not.to.include('old');
       }
@@ -105,7 +105,7 @@ describe('A deletion that comes by sync', () => {
 
   it('does not strand a message that was queued behind a turn that has gone', async () => {
     const thread = await threadWith();
-    await thread.backend.write('ann', DELETION);
+    await thread.entryStore.write('ann', DELETION);
     await keep(thread, 'outbox/1', { turnId: 'new', afterId: 'old' });
     const runner = new ThreadRunner(thread, {
       start: (opening) => run(thread, opening).then(() => true),

@@ -24,21 +24,21 @@ export class Device {
   #worker;
 
   /** @param space Sets this device's users apart from all others in a shared database. */
-  constructor(world, name, backend, space) {
+  constructor(world, name, entryStore, space) {
     const inSpace = (who) =>
       typeof who === 'string' ? space + who : { ...who, userId: space + who.userId };
     const forward =
       (method) =>
       (who, ...rest) =>
-        backend[method](inSpace(who), ...rest);
+        entryStore[method](inSpace(who), ...rest);
     const own = Object.fromEntries([...READS, 'write', 'forget'].map((m) => [m, forward(m)]));
-    Object.assign(this, { world, name, backend: world.plant.backend(own) });
+    Object.assign(this, { world, name, entryStore: world.plant.entryStore(own) });
   }
 
   /** Tabs repeat each other's reads, so the database is asked again only after a write that bears on one. */
   async read(method, args) {
     const key = method + JSON.stringify(args);
-    const read = this.#reads.get(key) ?? { method, args, found: this.backend[method](...args) };
+    const read = this.#reads.get(key) ?? { method, args, found: this.entryStore[method](...args) };
     this.#reads.set(key, read);
     const found = await read.found;
     return Array.isArray(found) ? [...found] : found;
@@ -63,14 +63,14 @@ export class Device {
     for (const [key, read] of this.#reads) {
       if (writes.some((write) => bearsOn(write, read))) this.#reads.delete(key);
     }
-    await this.backend.write(userId, writes, { relaxed: true });
+    await this.entryStore.write(userId, writes, { relaxed: true });
     this.world.ledger.wrote(this, userId, writes);
   }
 
   async forget(userId, threadId) {
     this.#reads.clear();
     this.#hasGap = true;
-    await this.backend.forget(userId, threadId);
+    await this.entryStore.forget(userId, threadId);
     if (userId === ANN) this.world.ledger.dropped(this, threadId);
   }
 

@@ -2,16 +2,16 @@ import { expect } from 'chai';
 import { ThreadkeepError } from '../../src/model/errors.js';
 import { localServer } from '../remote/local-server.js';
 import { newDevice } from '../remote/support.js';
-import { begin, turn } from '../storage/backend-contract.js';
+import { begin, turn } from '../storage/store-contract.js';
 import { rejection } from '../support/builders.js';
 
 describe('A pulled page whose write takes effect and then fails', () => {
   it('is announced to the tabs, since it will not be pulled again', async () => {
     const server = localServer();
-    await server.site.backend.write('ann', [begin('t'), turn('t', 'a', null, 1)]);
+    await server.site.entryStore.write('ann', [begin('t'), turn('t', 'a', null, 1)]);
     const { site, sync, turnIds } = newDevice(server.adapter);
-    const write = site.backend.write.bind(site.backend);
-    site.backend.write = async (userId, writes) => {
+    const write = site.entryStore.write.bind(site.entryStore);
+    site.entryStore.write = async (userId, writes) => {
       await write(userId, writes);
       if (writes.some(({ kind }) => kind === 'turn')) throw new ThreadkeepError('storage');
     };

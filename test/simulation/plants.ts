@@ -1,7 +1,7 @@
 const same = (thing) => thing;
 
 export const SOUND = {
-  backend: same,
+  entryStore: same,
   guard: same,
   codec: same,
   notice: same,
@@ -16,11 +16,11 @@ const overriding = (original, members) =>
     get: (_, name) => members[name] ?? original[name].bind?.(original) ?? original[name],
   });
 
-/** A backend that says it has stored what it has not. */
-const dropping = (isDropped) => (backend) =>
-  overriding(backend, {
+/** A store that says it has stored what it has not. */
+const dropping = (isDropped) => (entryStore) =>
+  overriding(entryStore, {
     write: (userId, writes, options) =>
-      backend.write(
+      entryStore.write(
         userId,
         writes.filter((write) => !isDropped(write)),
         options,
@@ -51,10 +51,13 @@ const openGuard = (guard) => overriding(guard, { acquire: admitAnyone, acquireAs
  * met `favours` the actions that lead to it, so that the search is short.
  */
 export const PLANTS = {
-  'a lost question': { breaks: 'kept', backend: dropping(({ name }) => name === 'open') },
+  'a lost question': { breaks: 'kept', entryStore: dropping(({ name }) => name === 'open') },
   'a double request': { breaks: 'asked once', guard: openGuard },
   'two runs at once': { breaks: 'one run', guard: openGuard },
-  'a tool run twice': { breaks: 'run once', backend: dropping(({ name }) => /call\//.test(name)) },
+  'a tool run twice': {
+    breaks: 'run once',
+    entryStore: dropping(({ name }) => /call\//.test(name)),
+  },
   'a leak in the clear': {
     breaks: 'private',
     codec: (codec) => ({ ...codec, createReplyMask: codec.redacts ? () => same : undefined }),
@@ -62,12 +65,12 @@ export const PLANTS = {
   'a resurrected thread': {
     breaks: 'deleted',
     // Without its tombstone, the thread comes back from the server.
-    backend: (backend) =>
-      overriding(backend, {
+    entryStore: (entryStore) =>
+      overriding(entryStore, {
         write: (userId, writes, options) =>
           writes[0].kind === 'tombstone' && writes.slice(1).every(({ kind }) => kind === 'erase')
-            ? backend.forget(userId, writes[0].threadId)
-            : backend.write(userId, writes, options),
+            ? entryStore.forget(userId, writes[0].threadId)
+            : entryStore.write(userId, writes, options),
       }),
   },
   'a reply stored in part': {
@@ -89,19 +92,19 @@ export const PLANTS = {
   },
   'an account that goes to whoever asks': {
     breaks: 'own',
-    backend: dropping(({ name }) => /^sync\/holder/.test(name)),
+    entryStore: dropping(({ name }) => /^sync\/holder/.test(name)),
   },
   'a queue sent with the next user’s cookie': {
     breaks: 'own',
     favours: ['changeUser'],
-    backend: dropping(({ name }) => /^presence/.test(name)),
+    entryStore: dropping(({ name }) => /^presence/.test(name)),
   },
   'a gap that passes for synced': {
     breaks: 'synced',
-    backend: (backend) =>
-      overriding(backend, {
+    entryStore: (entryStore) =>
+      overriding(entryStore, {
         async readRecords(...args) {
-          const records = structuredClone(await backend.readRecords(...args));
+          const records = structuredClone(await entryStore.readRecords(...args));
           for (const { name, payload } of records) {
             if (name.startsWith('sync/progress')) payload.data.value.gaps = [];
           }
@@ -124,10 +127,10 @@ export const PLANTS = {
   'a queue that is sent from memory and from the disk': {
     breaks: 'asked once',
     favours: ['toggleDisk', 'send'],
-    backend: (backend) =>
-      overriding(backend, {
+    entryStore: (entryStore) =>
+      overriding(entryStore, {
         write: async (userId, writes, options) =>
-          writes.every(({ kind }) => kind === 'erase') || backend.write(userId, writes, options),
+          writes.every(({ kind }) => kind === 'erase') || entryStore.write(userId, writes, options),
       }),
   },
   'a deleted thread that lives on in memory': {
@@ -162,7 +165,7 @@ export const PLANTS = {
   },
   'a state that is dropped': {
     breaks: 'own state',
-    backend: dropping(({ name }) => /^agent-state/.test(name)),
+    entryStore: dropping(({ name }) => /^agent-state/.test(name)),
   },
   'a call that runs on any page': {
     breaks: 'in place',

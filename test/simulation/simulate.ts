@@ -1,5 +1,5 @@
-import { IndexedDbBackend } from '../../src/storage/indexeddb-backend.js';
-import { MemoryBackend } from '../../src/storage/memory-backend.js';
+import { IndexedDbStore } from '../../src/storage/indexeddb-store.js';
+import { MemoryStore } from '../../src/storage/memory-store.js';
 import { PLANTS, SOUND } from './plants.js';
 import { createRandom } from './random.js';
 import { FAULTS } from './scheduler.js';
@@ -31,7 +31,7 @@ export async function simulate(schedule, { plant, inMemory, isTraced } = {}) {
     seed: Number(seed),
     key: await key,
     plant: { ...SOUND, ...PLANTS[plant] },
-    createBackend: () => (inMemory ? new MemoryBackend() : new IndexedDbBackend(database)),
+    createStore: () => (inMemory ? new MemoryStore() : new IndexedDbStore(database)),
     isTraced,
   });
   const { ledger, scheduler } = world;

@@ -3,7 +3,7 @@ import { openDB, unwrap } from 'idb';
 import { ThreadRunGuard } from '../../src/guard/thread-run-guard.js';
 import { createId } from '../../src/model/ids.js';
 import { withDatabase } from '../../src/storage/database.js';
-import { IndexedDbBackend } from '../../src/storage/indexeddb-backend.js';
+import { IndexedDbStore } from '../../src/storage/indexeddb-store.js';
 
 const count = (database) => database.count('entries');
 
@@ -19,7 +19,7 @@ describe('A connection that the browser drops', () => {
   });
 
   it('is opened again for every kind of reading and writing', async () => {
-    const backend = new IndexedDbBackend(createId());
+    const entryStore = new IndexedDbStore(createId());
     const ref = { userId: 'ann', threadId: 't' };
     const calls = [
       [undefined, 'write', 'ann', []],
@@ -33,8 +33,8 @@ describe('A connection that the browser drops', () => {
       [{ entries: [], cursor: 0 }, 'readChanges', 'ann', 0, 1],
     ];
     for (const [expected, method, ...args] of calls) {
-      await withDatabase(backend.name, async (database) => database.close());
-      expect(await backend[method](...args), method).to.eql(expected);
+      await withDatabase(entryStore.name, async (database) => database.close());
+      expect(await entryStore[method](...args), method).to.eql(expected);
     }
   });
 

@@ -1,7 +1,7 @@
 import { ThreadRunGuard } from '../../src/guard/thread-run-guard.js';
 import { ThreadkeepError } from '../../src/model/errors.js';
 import { exchange } from '../../src/server/exchange.js';
-import { MemoryBackend } from '../../src/storage/memory-backend.js';
+import { MemoryStore } from '../../src/storage/memory-store.js';
 import { NoticeBus } from '../../src/storage/notices.js';
 import { keyProtector } from '../../src/storage/policy/protectors.js';
 import { createRedactor } from '../../src/storage/policy/redaction.js';
@@ -25,10 +25,10 @@ let worlds = 0;
 /** One schedule: two tabs on one device, perhaps a second device and a server, and a model. */
 export class World {
   lines = [];
-  server = { backend: new MemoryBackend(), bus: new NoticeBus() };
+  server = { entryStore: new MemoryStore(), bus: new NoticeBus() };
   #serverGuard = new ThreadRunGuard({ shared: false });
 
-  constructor({ seed, key, plant, createBackend, isTraced }) {
+  constructor({ seed, key, plant, createStore, isTraced }) {
     const random = createRandom(seed);
     Object.assign(this, { random, plant, isTraced });
     this.surroundings = new Surroundings(createRandom(~seed));
@@ -41,7 +41,7 @@ export class World {
     this.vault = keyProtector(key, 'vault');
     const names = random.chance(0.5) ? ['A', 'B'] : ['A'];
     this.devices = names.map(
-      (name) => new Device(this, name, createBackend(), `${name}${++worlds}/`),
+      (name) => new Device(this, name, createStore(), `${name}${++worlds}/`),
     );
     this.tabs = [this.devices[0], ...this.devices].map((device) => new Tab(device, THREADS[0]));
   }

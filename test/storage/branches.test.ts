@@ -1,13 +1,13 @@
 import { expect } from 'chai';
 import { readAncestors } from '../../src/storage/branches.js';
-import { MemoryBackend } from '../../src/storage/memory-backend.js';
-import { begin, turn } from './backend-contract.js';
+import { MemoryStore } from '../../src/storage/memory-store.js';
+import { begin, turn } from './store-contract.js';
 
 describe('readAncestors', () => {
   it('crosses a gap to what came before it, and not to another version', async () => {
-    const backend = new MemoryBackend();
+    const entryStore = new MemoryStore();
     const edited = turn('t', 'edited', 'missing', 5);
-    await backend.write('ann', [
+    await entryStore.write('ann', [
       begin('t'),
       turn('t', 'root', null, 1),
       turn('t', 'asked', 'missing', 3),
@@ -15,7 +15,7 @@ describe('readAncestors', () => {
       edited,
     ]);
     const ref = { userId: 'ann', threadId: 't' };
-    const ancestors = await readAncestors(backend, ref, edited, Infinity);
+    const ancestors = await readAncestors(entryStore, ref, edited, Infinity);
     expect(ancestors.map(({ id }) => id)).to.eql(['root']);
   });
 });

@@ -30,7 +30,7 @@ export class StoredMarks implements UnreadMarks {
 
   async read(): Promise<string[]> {
     const { userId, agentId, site } = this.workspace;
-    return (await site.backend.readRecords(userId, { prefix: RECORDS.unread }))
+    return (await site.entryStore.readRecords(userId, { prefix: RECORDS.unread }))
       .filter(({ payload }) => (payload.data as Body | null)?.value === agentId)
       .sort((a, b) => b.at - a.at)
       .map(({ threadId }) => threadId);

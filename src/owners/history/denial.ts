@@ -4,7 +4,7 @@ import type { ChatHistory } from '../../model/history.js';
 import { createId } from '../../model/ids.js';
 import { withLease } from '../../guard/with-lease.js';
 import type { GuardedThread } from '../../agent/admission.js';
-import type { CacheBackend } from '../../storage/backend.js';
+import type { CacheStore } from '../../storage/entry-store.js';
 import { RECORDS, USER_RECORDS } from '../../storage/records.js';
 import { NAMES } from '../../storage/repository/names.js';
 import { receivedOf } from '../../storage/repository/unsynced.js';
@@ -62,16 +62,16 @@ export function denialIn(cause: unknown): Denial | undefined {
  * waits out of sight for `release`. Says whether it does. Only one caller may be at it at a time.
  */
 export async function withhold({ store, guard }: GuardedThread, denial: Denial): Promise<boolean> {
-  const { backend } = store;
+  const { entryStore } = store;
   const { userId, threadId } = store.ref;
   if (await store.readRecord(DENIED)) {
-    return (await readWithheld(backend, userId, threadId)).length > 0;
+    return (await readWithheld(entryStore, userId, threadId)).length > 0;
   }
   // The end of a reply that is under way is the time to ask again.
   const lease = await guard.acquire(userId, threadId, createId());
   if (!lease) return false;
   return withLease(lease, async () => {
-    const entries = await readEntries(backend, userId, threadId);
+    const entries = await readEntries(entryStore, userId, threadId);
     const turns = entries.filter((entry) => entry.kind === 'turn');
     const names = entries.flatMap((entry) => (entry.kind === 'record' ? entry.name : []));
     const ledger = (await store.readRecord(NAMES.ledger))?.value as Ledger | undefined;
@@ -80,8 +80,8 @@ export async function withhold({ store, guard }: GuardedThread, denial: Denial):
     // A question that never reached the backend keeps its place, and its Retry.
     if (!isKnown && !(await wasAnswered(store, denial === 404 ? SAVING_MS : 0))) return false;
     const isKept = received < turns.length || names.some(isUnsent);
-    if (isKept) await backend.write(userId, [erasure(threadId), ...entries.map(wrap)]);
-    await backend.forget(userId, threadId);
+    if (isKept) await entryStore.write(userId, [erasure(threadId), ...entries.map(wrap)]);
+    await entryStore.forget(userId, threadId);
     await store.putBookmark(DENIED, true);
     store.post({ type: 'changed' });
     return isKept;
@@ -92,7 +92,7 @@ export async function withhold({ store, guard }: GuardedThread, denial: Denial):
 export async function release(store: ThreadStore): Promise<void> {
   const { userId, threadId } = store.ref;
   if (!(await store.readRecord(DENIED))) return;
-  const held = await readWithheld(store.backend, userId, threadId);
+  const held = await readWithheld(store.entryStore, userId, threadId);
   const epoch = (await store.readRow())?.epoch ?? 0;
   const headId = held.findLast((entry) => entry.kind === 'turn')?.id;
   // What was asked meanwhile began a thread of its own, and now follows on from this one.
@@ -100,7 +100,7 @@ export async function release(store: ThreadStore): Promise<void> {
   const moved = roots.map((turn) =>
     store.turnEntry(epoch, { ...turn, parentId: headId ?? null }, { masked: true }),
   );
-  const cache: CacheBackend = store.backend;
+  const cache: CacheStore = store.entryStore;
   await cache.write(userId, [
     { kind: 'revision', threadId, row: {}, dropped: roots.map(({ id }) => id) },
     ...held.map((entry): HeldEntry => ({ ...entry, epoch })),

@@ -114,16 +114,16 @@ class RepositoryCopy {
     if (thread) {
       const scratch = memorySite();
       await new SiteRepository(() => scratch).saveThread(userId, thread);
-      const { entries } = await scratch.backend.readChanges(userId, 0, Infinity);
+      const { entries } = await scratch.entryStore.readChanges(userId, 0, Infinity);
       // The copy's own fields may be newer than those that the host has been given so far.
-      await site.backend.write(
+      await site.entryStore.write(
         userId,
         entries.filter(({ kind }) => !wasHeld || kind !== 'record'),
       );
       this.#held.add(threadId);
     } else if (this.#held.delete(threadId)) {
       this.#deleted.add(threadId);
-      await site.backend.forget(userId, threadId);
+      await site.entryStore.forget(userId, threadId);
     }
     site.bus.post({ type: 'changed', userId, threadId, isPulled: true });
   }

@@ -95,15 +95,17 @@ export class ListPull {
 
   async #findCached(): Promise<string[]> {
     const { site, userId, agentId } = this.#puller.workspace;
-    const rows = await site.backend.listThreads(userId, { agentId, limit: Infinity });
+    const rows = await site.entryStore.listThreads(userId, { agentId, limit: Infinity });
     return rows.map(({ threadId }) => threadId);
   }
 
   async #evictUnlisted(walk: Walk, since: number): Promise<void> {
     const { site, userId, agentId } = this.#puller.workspace;
-    const { backend } = site;
-    for (const { threadId } of await backend.readRecords(userId, { prefix: LISTED })) {
-      const row = walk.has(threadId) ? undefined : await backend.readThread({ userId, threadId });
+    const { entryStore } = site;
+    for (const { threadId } of await entryStore.readRecords(userId, { prefix: LISTED })) {
+      const row = walk.has(threadId)
+        ? undefined
+        : await entryStore.readThread({ userId, threadId });
       if (!row || row.buried || row.agentId !== agentId || row.updatedAt <= since) continue;
       await evict(this.#puller.workspace.threadOf(threadId));
     }

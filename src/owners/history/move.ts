@@ -43,7 +43,7 @@ export async function moveThread({ store: from, agentId }: AgentThread, to: Thre
     return to.recordEntry(epoch, entry.name, await from.decode(entry), options);
   };
   const turns = await from.readTurns();
-  const records = await from.backend.readRecords(userId, { threadId, prefix: '' });
+  const records = await from.entryStore.readRecords(userId, { threadId, prefix: '' });
   await to.write([
     ...to.beginning(row, agentId),
     ...(await Promise.all([
@@ -55,7 +55,7 @@ export async function moveThread({ store: from, agentId }: AgentThread, to: Thre
     from.erasure(''),
   ]);
   from.post({ type: 'moved', to: newId });
-  await from.backend.forget(userId, threadId);
+  await from.entryStore.forget(userId, threadId);
   await from.putBookmark(MOVED, newId);
   to.post({ type: 'changed' });
 }

@@ -1,7 +1,7 @@
 import type { AgentThread } from '../../agent/admission.js';
 import { openWorkOf, readSnapshot } from '../../agent/snapshot.js';
 import { workPrefix } from '../../agent/work.js';
-import type { CacheBackend } from '../../storage/backend.js';
+import type { CacheStore } from '../../storage/entry-store.js';
 import type { LiveThreadRow, Revision, Write } from '../../storage/entries.js';
 import { RECORDS } from '../../storage/records.js';
 import { NAMES } from '../../storage/repository/names.js';
@@ -103,14 +103,14 @@ export async function storeSummary(
 export async function evict(thread: AgentThread): Promise<void> {
   const { store } = thread;
   const { userId, threadId } = store.ref;
-  const records = await store.backend.readRecords(userId, { threadId, prefix: '' });
+  const records = await store.entryStore.readRecords(userId, { threadId, prefix: '' });
   const hasUnsent = records.some(({ name }) => isUnsent(name));
   const left = await storePage(thread, { messages: [], hasOlder: false });
   if (hasUnsent || left?.turns.length) {
     await store.putBookmark(UNLISTED, true);
     return store.erase(LISTED);
   }
-  await store.backend.forget(userId, threadId);
+  await store.entryStore.forget(userId, threadId);
   store.post({ type: 'changed' });
 }
 
@@ -131,10 +131,10 @@ function revision(
 }
 
 function write(
-  { backend, ref }: ThreadStore,
+  { entryStore, ref }: ThreadStore,
   writes: readonly (Write | Revision)[],
 ): Promise<void> {
-  const cache: CacheBackend = backend;
+  const cache: CacheStore = entryStore;
   // A cache can be filled again, so it need not wait for the disk.
   return cache.write(ref.userId, writes, { relaxed: true });
 }

@@ -48,7 +48,7 @@ export class Mirror {
 
   async threadIds(): Promise<string[]> {
     const { site, userId } = this.workspace;
-    const marks = await site.backend.readRecords(userId, { prefix: RECORDS.copy + this.#mark });
+    const marks = await site.entryStore.readRecords(userId, { prefix: RECORDS.copy + this.#mark });
     return marks.map(({ threadId }) => threadId);
   }
 
@@ -56,7 +56,7 @@ export class Mirror {
   async readOpen(threadId: string): Promise<(Place & { copiedAt: number }) | undefined> {
     const store = this.own(threadId);
     const query = { threadId, prefix: RECORDS.copy + RECORDS.open };
-    const [copy] = await store.backend.readRecords(store.ref.userId, query);
+    const [copy] = await store.entryStore.readRecords(store.ref.userId, query);
     return (
       copy && { ...((await store.decode(asOriginal(copy))).value as Place), copiedAt: copy.at }
     );

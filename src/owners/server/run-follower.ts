@@ -182,7 +182,7 @@ export class RunFollower implements RunsListener {
 
 /** A tab that shows the version before this one goes on to it, as after a retry in this browser. */
 async function noteVersion(store: ThreadStore, { id, parentId }: Turn): Promise<void> {
-  const [versions] = await store.backend.readChildren(store.ref, [parentId]);
+  const [versions] = await store.entryStore.readChildren(store.ref, [parentId]);
   const replacedId = versions?.findLast((each) => each !== id);
   if (replacedId !== undefined) await store.putBookmark(forkFrom(replacedId), id);
 }

@@ -4,7 +4,7 @@ import { NoticeBus } from '../../storage/notices.js';
 import { atRoot, SiteRepository } from '../../storage/repository/site-repository.js';
 import type { Site } from '../../storage/site.js';
 import { FileSessionIndexCoordinator } from './coordinator.js';
-import { FileBackend } from './file-backend.js';
+import { FileStore } from './file-store.js';
 
 export interface FileRepositoryOptions extends RepositoryOptions {
   /** By default, one that the whole process shares. */
@@ -26,7 +26,7 @@ export class FileChatThreadRepository extends SiteRepository {
       const bus = buses.get(path) ?? new NoticeBus();
       const site = sites.get(path) ?? {
         bus,
-        backend: new FileBackend(path, coordinator, options.logger),
+        entryStore: new FileStore(path, coordinator, options.logger),
       };
       buses.set(path, bus);
       sites.set(path, site);

@@ -48,10 +48,10 @@ export class UserHub {
   }
 
   async greet(watcher: Watcher): Promise<void> {
-    const { backend } = this.newScope();
+    const { entryStore } = this.newScope();
     const prefixes = watcher.agentId === undefined ? [] : [RECORDS.open, RECORDS.work];
     const found = await Promise.all(
-      prefixes.map((prefix) => backend.readRecords(this.userId, { prefix })),
+      prefixes.map((prefix) => entryStore.readRecords(this.userId, { prefix })),
     );
     const threadIds = [...new Set(found.flat().map(({ threadId }) => threadId))];
     watcher.say({ type: 'hello', threadIds });
@@ -139,7 +139,7 @@ export class UserHub {
     if (!row || row.agentId !== agentId) return undefined;
     const store = await scope.store(userId, row);
     // In one reading, so that a turn and the work that it leaves are never both missed.
-    const records = await scope.backend.readRecords(userId, { threadId, prefix: '' });
+    const records = await scope.entryStore.readRecords(userId, { threadId, prefix: '' });
     const read = await Promise.all([
       toOpenTurn(store, records),
       store.decodeRecords(records, RECORDS.work),

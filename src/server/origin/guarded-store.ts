@@ -60,7 +60,7 @@ export class GuardedStore extends OriginStore {
     return (this.#records ??= new Promise((next) => setImmediate(next)).then(async () => {
       this.#records = undefined;
       const { userId, threadId } = this.ref;
-      const records = await this.backend.readRecords(userId, { threadId, prefix: '' });
+      const records = await this.entryStore.readRecords(userId, { threadId, prefix: '' });
       return new Map(records.map((record) => [record.name, record]));
     }));
   }

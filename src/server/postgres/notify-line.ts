@@ -1,7 +1,7 @@
 import type { Client, Pool, PoolConfig } from 'pg';
 import { createId } from '../../model/ids.js';
 import type { Logger } from '../../model/policy.js';
-import type { Backend } from '../../storage/backend.js';
+import type { EntryStore } from '../../storage/entry-store.js';
 import { DEVICE, USER_RECORDS } from '../../storage/records.js';
 
 export type Release = (() => Promise<void>) & { readonly ready?: Promise<void> };
@@ -31,7 +31,7 @@ export class NotifyLine<T> {
 
   constructor(
     private readonly pool: Pool,
-    private readonly backend: Backend,
+    private readonly entryStore: EntryStore,
     private readonly logger: Logger,
     private readonly onValue: (value: T) => void,
   ) {}
@@ -88,7 +88,7 @@ export class NotifyLine<T> {
   #findChannel(): Promise<string> {
     const find = async () => {
       // The first reading creates the tables.
-      await this.backend.readThread({ userId: DEVICE, threadId: USER_RECORDS });
+      await this.entryStore.readThread({ userId: DEVICE, threadId: USER_RECORDS });
       const query = `SELECT 'threadkeep_' || 'threadkeep_entries'::regclass::oid AS channel`;
       return (await this.pool.query<{ channel: string }>(query)).rows[0]!.channel;
     };

@@ -9,7 +9,7 @@ import {
 import type { Site } from '../../storage/site.js';
 import type { ServerChatThread } from '../origin/origin.js';
 import { appendAsServer, getWithOrigins, type Appended, type Sought } from '../origin/staff.js';
-import { POSTGRES_BATCH_MS, PostgresBackend } from './postgres-backend.js';
+import { POSTGRES_BATCH_MS, PostgresStore } from './postgres-store.js';
 import { PostgresRunGuard } from './postgres-run-guard.js';
 import { RelayBus } from './relay-bus.js';
 
@@ -23,8 +23,12 @@ const places = new WeakMap<Pool, { site: Site; guard: PostgresRunGuard }>();
 function placeOf(pool: Pool, logger: Logger | undefined) {
   let place = places.get(pool);
   if (!place) {
-    const backend = new PostgresBackend(pool);
-    const site = { backend, bus: new RelayBus(pool, backend, logger), batchMs: POSTGRES_BATCH_MS };
+    const entryStore = new PostgresStore(pool);
+    const site = {
+      entryStore,
+      bus: new RelayBus(pool, entryStore, logger),
+      batchMs: POSTGRES_BATCH_MS,
+    };
     places.set(pool, (place = { site, guard: new PostgresRunGuard(pool) }));
   }
   return place;

@@ -5,9 +5,9 @@ import { fromWirePayload, toWirePayload, type WirePayload } from '../../remote/w
 import { pack, unpack } from '../../storage/codec.js';
 import { NoticeBus, type Notice } from '../../storage/notices.js';
 import { RECORDS } from '../../storage/records.js';
-import type { Backend } from '../../storage/backend.js';
+import type { EntryStore } from '../../storage/entry-store.js';
 import { NotifyLine, type Release } from './notify-line.js';
-import { POSTGRES_BATCH_MS } from './postgres-backend.js';
+import { POSTGRES_BATCH_MS } from './postgres-store.js';
 
 /** A little longer than a journal takes to be written. */
 const JOURNAL_MS = POSTGRES_BATCH_MS + 50;
@@ -28,9 +28,9 @@ export class RelayBus extends NoticeBus {
   readonly #wanted = new Set<string>();
   readonly #journals = new Set<string>();
 
-  constructor(pool: Pool, backend: Backend, logger: Logger = console) {
+  constructor(pool: Pool, entryStore: EntryStore, logger: Logger = console) {
     super();
-    this.#line = new NotifyLine(pool, backend, logger, (relayed) => this.#receive(relayed));
+    this.#line = new NotifyLine(pool, entryStore, logger, (relayed) => this.#receive(relayed));
   }
 
   override post(notice: Notice & { readonly isPrivate?: boolean }): void {

@@ -17,11 +17,11 @@ export async function adoptThreads(
   signal?: AbortSignal,
 ): Promise<string[]> {
   if (userId === fromUserId) return [];
-  const { backend } = scope;
+  const { entryStore } = scope;
   return withUserHalted(scope, fromUserId, signal, async () => {
     const threadIds = (await allRows(scope, fromUserId)).map(({ threadId }) => threadId);
     // A draft or a queued message may belong to a thread that has not begun.
-    const records = await backend.readRecords(fromUserId, { prefix: '' });
+    const records = await entryStore.readRecords(fromUserId, { prefix: '' });
     const sources = new Set([...threadIds, ...records.map(({ threadId }) => threadId)]);
     sources.delete(USER_RECORDS);
     try {
@@ -33,11 +33,11 @@ export async function adoptThreads(
         ({ threadId, name }) =>
           threadId === USER_RECORDS && MOVED.some((prefix) => name.startsWith(prefix)),
       );
-      if (marks.length > 0) await backend.write(userId, marks);
+      if (marks.length > 0) await entryStore.write(userId, marks);
       const left = scope.clearStore(fromUserId, USER_RECORDS);
       await ((await isSynced(scope, fromUserId))
         ? left.write(MOVED.map((prefix) => left.erasure(prefix)))
-        : backend.forget(fromUserId));
+        : entryStore.forget(fromUserId));
     } finally {
       scope.announce(userId);
     }
@@ -50,14 +50,14 @@ export async function adoptThreads(
  * the two neither queues a sent message again nor brings back a thread that was since deleted.
  */
 async function moveThread(scope: Scope, userId: string, fromUserId: string, threadId: string) {
-  const { backend } = scope;
+  const { entryStore } = scope;
   const own = scope.clearStore(userId, USER_RECORDS);
   const receipt = NAMES.adopted + JSON.stringify([fromUserId, threadId]);
   const [row, target, turns, records, earlier] = await Promise.all([
     scope.liveRow(fromUserId, threadId),
     scope.clearStore(userId, threadId).readRow(),
-    backend.readTurns({ userId: fromUserId, threadId }),
-    backend.readRecords(fromUserId, { threadId, prefix: '' }),
+    entryStore.readTurns({ userId: fromUserId, threadId }),
+    entryStore.readRecords(fromUserId, { threadId, prefix: '' }),
     own.readRecord(receipt),
   ]);
   const stamp = (entry: TurnEntry | RecordEntry) => `${keyOf(entry)}@${entry.at}`;
@@ -71,12 +71,12 @@ async function moveThread(scope: Scope, userId: string, fromUserId: string, thre
       const { updatedAt, headId, buried, ...start } = row;
       entries.unshift({ ...start, kind: 'thread' });
     }
-    await backend.write(userId, [
+    await entryStore.write(userId, [
       // A sealed payload is bound to neither user nor epoch, so it moves unopened.
       ...entries.map((entry) => ({ ...entry, epoch: target?.epoch ?? 0 })),
       await own.recordEntry(0, receipt, { value: content.map(stamp) }, { local: true }),
     ]);
   }
-  await backend.forget(fromUserId, threadId);
+  await entryStore.forget(fromUserId, threadId);
   await own.write([own.erasure(receipt)]);
 }

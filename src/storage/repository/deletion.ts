@@ -54,14 +54,14 @@ export function deleteUser(scope: Scope, userId: string, signal?: AbortSignal): 
   return withUserHalted(scope, userId, signal, async () => {
     if (!(await isSynced(scope, userId))) {
       await releaseAccounts(scope, userId);
-      return scope.backend.forget(userId);
+      return scope.entryStore.forget(userId);
     }
     for (const threadId of await findThreads(scope, userId)) {
       signal?.throwIfAborted();
       await bury(scope, userId, threadId);
     }
-    const rest = await scope.backend.readRecords(userId, { prefix: '' });
-    await scope.backend.write(
+    const rest = await scope.entryStore.readRecords(userId, { prefix: '' });
+    await scope.entryStore.write(
       userId,
       rest
         .filter(({ threadId, name }) => threadId !== USER_RECORDS || !name.startsWith(NAMES.sync))
@@ -103,7 +103,7 @@ export function withUserHalted<T>(
 /** Clears the current thread of each agent for which it is one of `threadIds`. */
 export async function unmark(scope: Scope, userId: string, threadIds: string[]): Promise<void> {
   const query = { threadId: USER_RECORDS, prefix: RECORDS.current };
-  for (const { name } of await scope.backend.readRecords(userId, query)) {
+  for (const { name } of await scope.entryStore.readRecords(userId, query)) {
     const agentId = name.slice(RECORDS.current.length);
     // A mark that cannot be read is no reason to keep the thread.
     const current = await getCurrentThread(scope, userId, agentId).catch(() => undefined);
@@ -118,7 +118,7 @@ async function findThreads(scope: Scope, userId: string, agentId?: string): Prom
   const dropped = [...marks]
     .filter(([, { value }]) => agentId === undefined || value === agentId)
     .map(([quotedId]) => JSON.parse(quotedId) as string);
-  const withheld = (await readWithheld(scope.backend, userId)).filter(
+  const withheld = (await readWithheld(scope.entryStore, userId)).filter(
     (entry) => entry.kind === 'thread' && (agentId === undefined || entry.agentId === agentId),
   );
   return new Set([...[...rows, ...withheld].map(({ threadId }) => threadId), ...dropped]);
@@ -137,7 +137,7 @@ async function bury(scope: Scope, userId: string, threadId: string): Promise<voi
     : [row?.buried ? store.erasure('') : tombstone, withheld];
   if (await fits(store.write(writes))) return;
   // Deleting is how a visitor makes room, so it must work on a disk with none for a tombstone.
-  await scope.backend.forget(userId, threadId);
+  await scope.entryStore.forget(userId, threadId);
   await store.write([withheld]);
   // Only a sync server, which would give the thread back, cannot do without the tombstone.
   await ((await isSynced(scope, userId)) ? store.write(writes) : fits(store.write(writes)));

@@ -78,7 +78,10 @@ export async function getCurrentThread(
   agentId: string,
 ): Promise<string | undefined> {
   const name = RECORDS.current + agentId;
-  const records = await scope.backend.readRecords(userId, { threadId: USER_RECORDS, prefix: name });
+  const records = await scope.entryStore.readRecords(userId, {
+    threadId: USER_RECORDS,
+    prefix: name,
+  });
   const record = records.find((candidate) => candidate.name === name);
   const threadId = record && (await scope.decode(userId, agentId, record)).value;
   return typeof threadId === 'string' ? threadId : undefined;

@@ -37,7 +37,7 @@ async function forget(scope: Scope, userId: string): Promise<UnsyncedThread[]> {
     scope.logger.warn('Could not tell what a forgotten user had not synced.', error);
     return [];
   });
-  await scope.backend.forget(userId);
+  await scope.entryStore.forget(userId);
   try {
     // On a full disk, it is the removal that has made room.
     if (!isNoted) await noteLeaving(scope, userId);

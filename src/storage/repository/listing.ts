@@ -1,6 +1,6 @@
 import { hasCode, ThreadkeepError } from '../../model/errors.js';
 import type { ChatThreadSummary, ListOptions, ThreadPage } from '../../model/repository.js';
-import { compareText, type ThreadQuery } from '../backend.js';
+import { compareText, type ThreadQuery } from '../entry-store.js';
 import type { Body } from '../codec.js';
 import { FORMAT_VERSION, type LiveThreadRow, type RecordEntry } from '../entries.js';
 import { isStoredAs } from '../guest.js';
@@ -78,12 +78,12 @@ export function subscribe(
 
 /** Every live row, the most recently active first, read `limit` at a time. */
 export async function* eachRow(
-  { backend }: Scope,
+  { entryStore }: Scope,
   userId: string,
   { agentId, after, limit = ROWS_PER_READ }: Partial<ThreadQuery> = {},
 ): AsyncGenerator<LiveThreadRow> {
   do {
-    const rows = await backend.listThreads(userId, { agentId, after, limit });
+    const rows = await entryStore.listThreads(userId, { agentId, after, limit });
     yield* rows;
     after = rows.length < limit ? undefined : rows.at(-1);
   } while (after);
@@ -96,8 +96,8 @@ export async function allRows(scope: Scope, userId: string, agentId?: string) {
 }
 
 /** The ids of the pinned threads. */
-export async function readPins({ backend }: Scope, userId: string): Promise<Set<string>> {
-  const records = await backend.readRecords(userId, { prefix: RECORDS.pinned });
+export async function readPins({ entryStore }: Scope, userId: string): Promise<Set<string>> {
+  const records = await entryStore.readRecords(userId, { prefix: RECORDS.pinned });
   return new Set(records.filter(isPin).map(({ threadId }) => threadId));
 }
 
@@ -107,7 +107,7 @@ export async function summarize(
   row: LiveThreadRow,
 ): Promise<ChatThreadSummary> {
   const read = (prefix: string) =>
-    scope.backend.readRecords(userId, { threadId: row.threadId, prefix });
+    scope.entryStore.readRecords(userId, { threadId: row.threadId, prefix });
   const [title, pins, open, marks] = await Promise.all([
     readTitle(scope, userId, row),
     read(RECORDS.pinned),
@@ -133,7 +133,7 @@ export async function readTitle(
   row: LiveThreadRow,
 ): Promise<{ title?: string; locked: boolean }> {
   const { threadId, agentId } = row;
-  const [record] = await scope.backend.readRecords(userId, { threadId, prefix: RECORDS.title });
+  const [record] = await scope.entryStore.readRecords(userId, { threadId, prefix: RECORDS.title });
   try {
     if (row.encrypted && record?.payload?.keyId === undefined) await scope.unlock(userId, row);
     const title = record && (await scope.decode(userId, agentId, record)).text;
@@ -154,7 +154,7 @@ function isPin(record: RecordEntry): boolean {
 }
 
 async function readRows(scope: Scope, userId: string, ids: Set<string>, after?: Position) {
-  const read = (threadId: string) => scope.backend.readThread({ userId, threadId });
+  const read = (threadId: string) => scope.entryStore.readThread({ userId, threadId });
   return (await Promise.all([...ids].map(read)))
     .flatMap((row) => (row && !row.buried ? [row] : []))
     .filter((row) => !after || newestFirst(after, row) < 0)

@@ -1,5 +1,5 @@
 import type { RepositoryOptions } from '../../model/repository.js';
-import { MemoryBackend } from '../memory-backend.js';
+import { MemoryStore } from '../memory-store.js';
 import { NoticeBus } from '../notices.js';
 import type { Site } from '../site.js';
 import { atRoot, SiteRepository } from './site-repository.js';
@@ -8,7 +8,7 @@ const sites = new Map<string, Site>();
 
 function memorySite(root: string): Site {
   const site = sites.get(root) ?? {
-    backend: new MemoryBackend(),
+    entryStore: new MemoryStore(),
     bus: new NoticeBus(),
     volatile: true,
   };

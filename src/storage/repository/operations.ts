@@ -79,7 +79,7 @@ export async function perform(
   args: unknown[],
 ): Promise<never> {
   const [ids, operation] = OPERATIONS[name] as [number, (...args: unknown[]) => never];
-  // To a backend, a missing id means every thread or agent, and an empty one the user's records.
+  // To a store, a missing id means every thread or agent, and an empty one the user's records.
   for (let index = 0; index < ids; index++) {
     if (typeof args[index] === 'string' && args[index]) continue;
     throw new ThreadkeepError('invalid', `Argument ${index + 1} of ${name} must be an id.`);

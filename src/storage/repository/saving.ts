@@ -28,7 +28,7 @@ export async function saveThread(
   if (row?.buried) throw new ThreadkeepError('deleted');
   const entries = await entriesFor(scope, userId, thread, row, { overwrite: true, signal });
   signal?.throwIfAborted();
-  await scope.backend.write(userId, entries);
+  await scope.entryStore.write(userId, entries);
   scope.announce(userId, thread.id);
 }
 
@@ -52,8 +52,8 @@ export async function entriesFor(
     : scope.store(userId, { threadId, agentId, encrypted: false }));
   const [storedTurns, storedRecords] = live
     ? await Promise.all([
-        scope.backend.readTurns(store.ref),
-        overwrite ? [] : scope.backend.readRecords(userId, { threadId, prefix: '' }),
+        scope.entryStore.readTurns(store.ref),
+        overwrite ? [] : scope.entryStore.readRecords(userId, { threadId, prefix: '' }),
       ])
     : [[], []];
 

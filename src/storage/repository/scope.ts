@@ -3,7 +3,7 @@ import { ThreadkeepError } from '../../model/errors.js';
 import { importOnFirstUse } from '../../model/on-first-use.js';
 import type { Logger } from '../../model/policy.js';
 import type { IThreadRunGuard } from '../../model/run-guard.js';
-import type { Backend } from '../backend.js';
+import type { EntryStore } from '../entry-store.js';
 import { plainCodec, type Body, type Codec } from '../codec.js';
 import type { LiveThreadRow, RecordEntry, TurnEntry } from '../entries.js';
 import type { Site } from '../site.js';
@@ -19,7 +19,7 @@ export type Owned = Pick<LiveThreadRow, 'threadId' | 'agentId' | 'encrypted'>;
 /** The means of one operation: one root, and each agent's policy as it stood when first needed. */
 export class Scope {
   readonly site: Site;
-  readonly backend: Backend;
+  readonly entryStore: EntryStore;
   readonly guard: IThreadRunGuard;
   readonly logger: Logger;
   readonly #context: RepositoryContext;
@@ -32,7 +32,7 @@ export class Scope {
   ) {
     const { site, guard, logger = console } = context;
     this.site = site;
-    this.backend = site.backend;
+    this.entryStore = site.entryStore;
     this.guard = guard ?? sharedGuard(site.database ?? 'threadkeep', site.database !== undefined);
     this.logger = logger;
     this.#context = context;

@@ -43,7 +43,7 @@ const OPERATIONS = [
    -- The loop below defines each method, and `operations.ts` is checked against the interface. */
 export interface SiteRepository extends Pick<IChatThreadRepository, (typeof OPERATIONS)[number]> {}
 
-/** A repository over any backend. Its operations load when one is first called. */
+/** A repository over any store. Its operations load when one is first called. */
 export class SiteRepository implements IChatThreadRepository {
   readonly [CONTEXT]: () => RepositoryContext;
 

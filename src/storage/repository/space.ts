@@ -62,11 +62,11 @@ async function dropIfIdle(scope: Scope, userId: string, { threadId, updatedAt }:
     const own = scope.clearStore(userId, USER_RECORDS);
     await own.putRecord(droppedMark(threadId), { value: row.agentId }, { local: true });
   }
-  await scope.backend.forget(userId, threadId);
+  await scope.entryStore.forget(userId, threadId);
   // If it is begun again, that must be in its present epoch, or other devices would drop it.
   if (row.epoch > 0) {
     const { version, epoch } = row;
-    await scope.backend.write(userId, [{ kind: 'tombstone', version, threadId, epoch }]);
+    await scope.entryStore.write(userId, [{ kind: 'tombstone', version, threadId, epoch }]);
   }
   await unmark(scope, userId, [threadId]);
   scope.announce(userId, threadId);
@@ -75,7 +75,7 @@ async function dropIfIdle(scope: Scope, userId: string, { threadId, updatedAt }:
 
 /** Whether something in the thread is still on its way to a server, or has yet to be sent. */
 async function holdsOnlyCopy(scope: Scope, userId: string, threadId: string): Promise<boolean> {
-  const records = await scope.backend.readRecords(userId, { threadId, prefix: '' });
+  const records = await scope.entryStore.readRecords(userId, { threadId, prefix: '' });
   const names = records.map(({ name }) => name);
   if (names.some((name) => isDraft(name) || name.startsWith(RECORDS.outbox))) return true;
   const isCache = names.some((name) => name.startsWith(RECORDS.history));

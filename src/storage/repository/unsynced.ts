@@ -1,5 +1,5 @@
 import type { UnsyncedThread } from '../../model/repository.js';
-import { compareText } from '../backend.js';
+import { compareText } from '../entry-store.js';
 import type { Entry, RecordEntry, TurnEntry } from '../entries.js';
 import { fingerprint } from '../fingerprint.js';
 import { isQueuedMessage, RECORDS, USER_RECORDS } from '../records.js';
@@ -32,7 +32,7 @@ const NOTHING_PUSHED: Pushed = { pushed: 0, pulled: [], owed: [], refused: [] };
 
 /** Each thread of which this storage holds something that no server or backend is known to have. */
 export async function getUnsynced(scope: Scope, userId: string): Promise<UnsyncedThread[]> {
-  const { backend } = scope;
+  const { entryStore } = scope;
   const tallies = new Map<string, Tally>();
   const of = (threadId: string): Tally => {
     const none = {
@@ -57,7 +57,7 @@ export async function getUnsynced(scope: Scope, userId: string): Promise<Unsynce
 
   // In the order that a message moves through them, so that one on its way is not missed.
   for (const prefix of [RECORDS.unsent, RECORDS.draft, RECORDS.outbox, RECORDS.open]) {
-    for (const record of await backend.readRecords(userId, { prefix })) {
+    for (const record of await entryStore.readRecords(userId, { prefix })) {
       count(record.threadId, [record]);
     }
   }
@@ -74,14 +74,14 @@ export async function getUnsynced(scope: Scope, userId: string): Promise<Unsynce
     const turns = await countUnreceived(scope, userId, threadId);
     if (turns > 0) of(threadId).turns += turns;
   }
-  const withheld = await readWithheld(backend, userId);
+  const withheld = await readWithheld(entryStore, userId);
   for (const { threadId, ...start } of withheld.filter((entry) => entry.kind === 'thread')) {
     const entries = withheld.filter((entry) => entry.threadId === threadId);
     count(threadId, entries);
     of(threadId).turns += await unreceivedIn(scope, userId, start.agentId, entries);
   }
   const query = { threadId: USER_RECORDS, prefix: RECORDS.returned };
-  for (const { payload } of await backend.readRecords(userId, query)) {
+  for (const { payload } of await entryStore.readRecords(userId, query)) {
     of((payload.data as { value: { entry: { threadId: string } } }).value.entry.threadId).drafts++;
   }
 
@@ -95,14 +95,17 @@ export async function getUnsynced(scope: Scope, userId: string): Promise<Unsynce
 
 export const isDraft = (name: string) => name.startsWith(RECORDS.unsent) || name === RECORDS.draft;
 
-export async function isSynced({ backend }: Scope, userId: string): Promise<boolean> {
-  const records = await backend.readRecords(userId, { threadId: USER_RECORDS, prefix: NAMES.sync });
+export async function isSynced({ entryStore }: Scope, userId: string): Promise<boolean> {
+  const records = await entryStore.readRecords(userId, {
+    threadId: USER_RECORDS,
+    prefix: NAMES.sync,
+  });
   return records.length > 0;
 }
 
 /** The changes that no sync server has taken. They are all there is, for a user who never synced. */
-export async function readUnpushed({ backend, site }: Scope, userId: string): Promise<Change[]> {
-  const notes = await backend.readRecords(userId, {
+export async function readUnpushed({ entryStore, site }: Scope, userId: string): Promise<Change[]> {
+  const notes = await entryStore.readRecords(userId, {
     threadId: USER_RECORDS,
     prefix: NAMES.progress,
   });
@@ -117,7 +120,7 @@ export async function readUnpushed({ backend, site }: Scope, userId: string): Pr
   const theirs = new Set(pulled);
   const changes: Change[] = [];
   for (let cursor = pushed; ;) {
-    const page = await backend.readChanges(userId, cursor, CHANGES_PER_READ);
+    const page = await entryStore.readChanges(userId, cursor, CHANGES_PER_READ);
     if (page.entries.length === 0) break;
     cursor = page.cursor;
     for (const entry of page.entries) {
@@ -127,9 +130,9 @@ export async function readUnpushed({ backend, site }: Scope, userId: string): Pr
     }
   }
   for (const threadId of partial) {
-    const row = await backend.readThread({ userId, threadId });
+    const row = await entryStore.readThread({ userId, threadId });
     if (row) changes.push({ threadId, kind: row.buried ? 'tombstone' : 'record' });
-    for (const { kind } of await backend.readTurns({ userId, threadId })) {
+    for (const { kind } of await entryStore.readTurns({ userId, threadId })) {
       changes.push({ threadId, kind });
     }
   }
@@ -152,8 +155,8 @@ async function readUnstored({ fallback }: Site, userId: string, countedIds: Read
 }
 
 /** The threads that are a cache of a backend's. */
-async function readCacheIds({ backend }: Scope, userId: string): Promise<Set<string>> {
-  const records = await backend.readRecords(userId, { prefix: RECORDS.history });
+async function readCacheIds({ entryStore }: Scope, userId: string): Promise<Set<string>> {
+  const records = await entryStore.readRecords(userId, { prefix: RECORDS.history });
   return new Set(records.flatMap(({ threadId }) => threadId || []));
 }
 
@@ -161,8 +164,8 @@ async function readCacheIds({ backend }: Scope, userId: string): Promise<Set<str
 export async function countUnreceived(scope: Scope, userId: string, threadId: string) {
   const row = await scope.liveRow(userId, threadId);
   if (!row) return 0;
-  const turns = await scope.backend.readTurns({ userId, threadId });
-  const ledgers = await scope.backend.readRecords(userId, { threadId, prefix: NAMES.ledger });
+  const turns = await scope.entryStore.readTurns({ userId, threadId });
+  const ledgers = await scope.entryStore.readRecords(userId, { threadId, prefix: NAMES.ledger });
   return unreceivedIn(scope, userId, row.agentId, [...turns, ...ledgers]);
 }
 

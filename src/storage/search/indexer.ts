@@ -49,7 +49,7 @@ export class Indexer {
   /** A log starts again when its user is forgotten, so a cursor counts only in the same log. */
   async #checkLog(scope: Scope): Promise<void> {
     const own = scope.clearStore(this.userId, USER_RECORDS);
-    const isEmpty = async () => !(await scope.backend.readChanges(this.userId, 0, 1)).entries[0];
+    const isEmpty = async () => !(await scope.entryStore.readChanges(this.userId, 0, 1)).entries[0];
     let log = (await own.readRecord(NAMES.log))?.value;
     if (log === undefined && !(await isEmpty())) {
       log = createId();
@@ -70,7 +70,11 @@ export class Indexer {
 
   async #readChanges(scope: Scope, pace: () => Promise<void>): Promise<void> {
     for (;;) {
-      const changes = await scope.backend.readChanges(this.userId, this.#cursor, CHANGES_PER_READ);
+      const changes = await scope.entryStore.readChanges(
+        this.userId,
+        this.#cursor,
+        CHANGES_PER_READ,
+      );
       if (changes.cursor === this.#cursor) return;
       for (const entry of changes.entries) {
         await pace();

@@ -93,7 +93,7 @@ async function readHit(
 }
 
 async function readText(scope: Scope, userId: string, row: LiveThreadRow, turnId: string) {
-  const [entry] = await scope.backend.readBranch({ userId, threadId: row.threadId }, turnId, 1);
+  const [entry] = await scope.entryStore.readBranch({ userId, threadId: row.threadId }, turnId, 1);
   try {
     return entry ? searchableText(await scope.decode(userId, row.agentId, entry)) : '';
   } catch (error) {

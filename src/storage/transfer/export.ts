@@ -96,7 +96,7 @@ async function readThread(
   const store = await scope.store(userId, row);
   const anchor = turnId === undefined ? undefined : { turnId, since: Infinity };
   // First, so that a turn which ends meanwhile is among the others.
-  const { records, leaf } = await readOutline(scope.backend, store.ref, { anchor });
+  const { records, leaf } = await readOutline(scope.entryStore, store.ref, { anchor });
   const [stored, sessionState, open] = await Promise.all([
     getThread(scope, userId, row.threadId),
     getSessionState(scope, userId, row.threadId),

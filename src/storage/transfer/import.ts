@@ -67,7 +67,7 @@ export function importThreads(
         batch = batch.concat(entries);
         if (batch.length < BATCH_SIZE && index + 1 < total) continue;
         await pace();
-        if (batch.length > 0) await scope.backend.write(userId, batch);
+        if (batch.length > 0) await scope.entryStore.write(userId, batch);
         batch = [];
         onProgress?.({ done: index + 1, total });
       }

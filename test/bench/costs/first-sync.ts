@@ -3,10 +3,10 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { FileSessionIndexCoordinator } from '../../../src/server/files/coordinator.js';
-import { FileBackend } from '../../../src/server/files/file-backend.js';
+import { FileStore } from '../../../src/server/files/file-store.js';
 import { FileChatThreadRepository } from '../../../src/server/files/file-repository.js';
 import { createThreadHandler } from '../../../src/server/thread-handler.js';
-import { begin, record, turn } from '../../storage/backend-contract.js';
+import { begin, record, turn } from '../../storage/store-contract.js';
 import { question, text } from '../../support/builders.js';
 import { cpuTime, medians, row } from '../measuring.js';
 import { createProse } from '../prose.js';
@@ -61,7 +61,7 @@ export default async function () {
   };
   try {
     for (const { root, entries } of accounts) {
-      await new FileBackend(root, running).write('ann', entries);
+      await new FileStore(root, running).write('ann', entries);
     }
     return [
       await measure('a file server just started'),

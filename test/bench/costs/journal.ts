@@ -32,12 +32,12 @@ function citationsAndCalls(n) {
 /** Gives the bytes that were written. */
 async function journal(deltas) {
   let bytes = 0;
-  const backend = {
+  const entryStore = {
     write: async (_userId, writes) => void (bytes += Buffer.byteLength(JSON.stringify(writes))),
   };
   const redactor = createRedactor({ masks: ['email', 'phone', 'card', 'secret'] });
   const ref = { userId: 'ann', threadId: 'thread' };
-  const store = new ThreadStore({ backend }, createCodec({ redactor }), ref);
+  const store = new ThreadStore({ entryStore }, createCodec({ redactor }), ref);
   let turn = { id: 'turn', parentId: null, at: 1, input: [], output: [] };
   const writer = new JournalWriter(store, 0, () => turn);
   for (const [index, delta] of deltas.entries()) {

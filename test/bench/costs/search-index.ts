@@ -4,7 +4,7 @@ import { runInNewContext } from 'node:vm';
 import { createId } from '../../../src/model/ids.js';
 import { MemoryThreadRepository } from '../../../src/storage/repository/memory-thread-repository.js';
 import { CONTEXT } from '../../../src/storage/repository/site-repository.js';
-import { begin, record, turn } from '../../storage/backend-contract.js';
+import { begin, record, turn } from '../../storage/store-contract.js';
 import { question, text } from '../../support/builders.js';
 import { row } from '../measuring.js';
 import { createProse, word } from '../prose.js';
@@ -24,7 +24,7 @@ function retainedBytes() {
 }
 
 /** Gives the bytes of the text that was stored. */
-async function fill(backend, wordsPerMessage) {
+async function fill(entryStore, wordsPerMessage) {
   const prose = createProse();
   let bytes = 0;
   const say = (length) => {
@@ -42,7 +42,7 @@ async function fill(backend, wordsPerMessage) {
       return turn(threadId, id, ids[n - 1] ?? null, ++at, { payload });
     });
     const entries = [begin(threadId, { createdAt: at }), title, ...turns];
-    await backend.write('ann', structuredClone(entries));
+    await entryStore.write('ann', structuredClone(entries));
   }
   return bytes;
 }
@@ -50,11 +50,11 @@ async function fill(backend, wordsPerMessage) {
 async function measure(wordsPerMessage) {
   const root = createId();
   const repository = new MemoryThreadRepository({ root: () => root });
-  const { backend } = repository[CONTEXT]().site;
-  const textBytes = await fill(backend, wordsPerMessage);
+  const { entryStore } = repository[CONTEXT]().site;
+  const textBytes = await fill(entryStore, wordsPerMessage);
   // As from a disk, what is read is a copy, so the index is charged for any of it that it keeps.
-  const readChanges = backend.readChanges.bind(backend);
-  backend.readChanges = async (...query) => structuredClone(await readChanges(...query));
+  const readChanges = entryStore.readChanges.bind(entryStore);
+  entryStore.readChanges = async (...query) => structuredClone(await readChanges(...query));
 
   const before = retainedBytes();
   await repository.search('ann', '');

@@ -41,8 +41,8 @@ describe('a form’s buttons', () => {
     expect(await instance().page('?thread=t'))
       .to.include('To ann@example.com</textarea>')
       .and.include('choose again: for-ann.txt');
-    const { backend } = repository[CONTEXT]().site;
-    const stored = await backend.readRecords('ann', { threadId: 't', prefix: 'draft' });
+    const { entryStore } = repository[CONTEXT]().site;
+    const stored = await entryStore.readRecords('ann', { threadId: 't', prefix: 'draft' });
     expect(stored).to.have.length(1);
     expect(JSON.stringify(stored)).not.to.match(/example\.com|for-ann|\[email/);
 

@@ -304,7 +304,7 @@ describe('the form handler', () => {
     expect(await settled())
       .to.include('My knee')
       .and.include('Rest it');
-    const [stored] = await repository[CONTEXT]().site.backend.readTurns({
+    const [stored] = await repository[CONTEXT]().site.entryStore.readTurns({
       userId: 'ann',
       threadId: 't',
     });

@@ -77,10 +77,10 @@ describe('The secret mask, in JSON', () => {
 
   it('keeps it out of every write of a reply, and still gives it to the tool', async () => {
     const repository = newRepository();
-    const { backend } = repository[CONTEXT]().site;
-    const write = backend.write.bind(backend);
+    const { entryStore } = repository[CONTEXT]().site;
+    const write = entryStore.write.bind(entryStore);
     let written = '';
-    backend.write = (...args) => ((written += JSON.stringify(args)), write(...args));
+    entryStore.write = (...args) => ((written += JSON.stringify(args)), write(...args));
     const login = { password: SECRET };
     const inputs = [];
     async function* stream() {

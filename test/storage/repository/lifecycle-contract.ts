@@ -124,9 +124,11 @@ export function lifecycleContract(world) {
       const { repository } = world;
       await save('guest', thread('a', 2), thread('b', 1));
       await putLocal('guest', 'a', `${RECORDS.outbox}1`);
-      const { backend } = siteOf(repository);
-      backend.forget = () => Promise.reject(new Error('Crashed.'));
-      await rejection(repository.adoptThreads('ann', 'guest').finally(() => delete backend.forget));
+      const { entryStore } = siteOf(repository);
+      entryStore.forget = () => Promise.reject(new Error('Crashed.'));
+      await rejection(
+        repository.adoptThreads('ann', 'guest').finally(() => delete entryStore.forget),
+      );
       expect(await has('ann', 'a', `${RECORDS.outbox}1`)).to.equal(true);
       await storeOf(repository, 'ann', 'a').erase(RECORDS.outbox);
       await repository.adoptThreads('ann', 'guest');

@@ -113,10 +113,13 @@ export function policyContract(world) {
     }
 
     it('fails a read whole, and logs it, if one record is damaged', async () => {
-      const { backend } = siteOf(repository);
-      const [first] = await backend.readTurns({ userId: 'ann', threadId: 'sealed' });
-      const [state] = await backend.readRecords('ann', { threadId: 'sealed', prefix: 'session' });
-      await backend.write('ann', [
+      const { entryStore } = siteOf(repository);
+      const [first] = await entryStore.readTurns({ userId: 'ann', threadId: 'sealed' });
+      const [state] = await entryStore.readRecords('ann', {
+        threadId: 'sealed',
+        prefix: 'session',
+      });
+      await entryStore.write('ann', [
         { ...first, id: 'moved' },
         { ...state, at: state.at + 1, payload: first.payload },
       ]);

@@ -53,7 +53,10 @@ export function repositoryContract(create) {
       for (const channel of [undefined, 'web_chat', 'discord_chat', 'telegram_chat']) {
         const threadId = createId();
         await world.repository.saveThread('ann', thread(threadId, 1, { channel }));
-        const row = await siteOf(world.repository).backend.readThread({ userId: 'ann', threadId });
+        const row = await siteOf(world.repository).entryStore.readThread({
+          userId: 'ann',
+          threadId,
+        });
         expect(row.channel).to.equal(channel ?? 'web_chat');
       }
     });
@@ -171,11 +174,11 @@ export function repositoryContract(create) {
     it('skips and logs a malformed row', async () => {
       const { repository } = world;
       for (const id of 'abc') await repository.saveThread('ann', thread(id));
-      const { backend } = siteOf(repository);
-      const list = backend.listThreads.bind(backend);
-      backend.listThreads = async (...args) =>
+      const { entryStore } = siteOf(repository);
+      const list = entryStore.listThreads.bind(entryStore);
+      entryStore.listThreads = async (...args) =>
         (await list(...args)).map((row) => (row.threadId === 'b' ? { ...row, agentId: 7 } : row));
-      const page = await repository.getThreads('ann').finally(() => delete backend.listThreads);
+      const page = await repository.getThreads('ann').finally(() => delete entryStore.listThreads);
       expect(ids(page)).to.eql(['c', 'a']);
       expect(world.warnings.map(([, threadId]) => threadId)).to.eql(['b']);
     });

@@ -45,15 +45,15 @@ export function searchContract(world) {
       await world.repository.saveThread('ann', about('a', 1, 'kiwi'));
       await found('kiwi');
       await world.repository.saveThread('ann', about('b', 2, 'kiwi'));
-      const { backend } = siteOf(world.repository);
-      const readChanges = backend.readChanges.bind(backend);
+      const { entryStore } = siteOf(world.repository);
+      const readChanges = entryStore.readChanges.bind(entryStore);
       const read = new Set();
-      backend.readChanges = async (...args) => {
+      entryStore.readChanges = async (...args) => {
         const changes = await readChanges(...args);
         for (const { threadId } of changes.entries) read.add(threadId);
         return changes;
       };
-      expect(await found('kiwi').finally(() => delete backend.readChanges)).to.eql(['b', 'a']);
+      expect(await found('kiwi').finally(() => delete entryStore.readChanges)).to.eql(['b', 'a']);
       expect([...read]).to.eql(['b']);
     });
 

@@ -32,9 +32,9 @@ export const storeOf = (repository, userId, threadId) =>
 
 /** Every entry that the user has. */
 export async function dump(repository, userId) {
-  const { backend } = siteOf(repository);
-  const { entries } = await backend.readChanges(userId, 0, 100_000);
-  const records = await backend.readRecords(userId, { prefix: '' });
+  const { entryStore } = siteOf(repository);
+  const { entries } = await entryStore.readChanges(userId, 0, 100_000);
+  const records = await entryStore.readRecords(userId, { prefix: '' });
   return [...entries, ...records.filter(({ local }) => local)];
 }
 

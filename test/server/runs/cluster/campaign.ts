@@ -85,11 +85,11 @@ async function askAndLeave(url, users, signal) {
 }
 
 async function audit(repository, users, devices) {
-  const { backend } = repository[CONTEXT]().site;
+  const { entryStore } = repository[CONTEXT]().site;
   const turnsOf = async (user) => (await repository.getThread(user, 'thread'))?.turns ?? [];
   async function isStuck(user) {
     const turns = await turnsOf(user);
-    const open = await backend.readRecords(user, { prefix: 'open' });
+    const open = await entryStore.readRecords(user, { prefix: 'open' });
     if (open.length > 0 || turns.at(-1)?.finishReason === 'tool-calls') return true;
     const device = devices.get(user);
     return (

@@ -29,15 +29,15 @@ export interface Changes {
 }
 
 export type ThreadReader = Pick<
-  Backend,
+  EntryStore,
   'readThread' | 'readBranch' | 'readChildren' | 'readTurns' | 'readRecords'
 >;
 
 /**
- * Keeps entries for each user apart. Policy sits above it: a backend sees envelopes, and payloads
+ * Keeps entries for each user apart. Policy sits above it: a store sees envelopes, and payloads
  * that may be sealed. It fails with a `ThreadkeepError`, `storage-full` if that is the cause.
  */
-export interface Backend {
+export interface EntryStore {
   /**
    * Applies the writes in order, by the rule of `admit`, all or none. They are on disk when this
    * resolves, unless `relaxed`, which survives the process but perhaps not the machine.
@@ -62,8 +62,8 @@ export interface Backend {
   forget(userId: string, threadId?: string): Promise<void>;
 }
 
-/** A browser's backends can hold a cache. */
-export interface CacheBackend extends Backend {
+/** A browser's stores can hold a cache. */
+export interface CacheStore extends EntryStore {
   write(
     userId: string,
     writes: readonly (Write | Revision)[],

@@ -4,11 +4,11 @@ import type { ThreadRef } from '../../model/thread.js';
 import {
   compareText,
   compareTurns,
-  type Backend,
+  type EntryStore,
   type Changes,
   type RecordQuery,
   type ThreadQuery,
-} from '../../storage/backend.js';
+} from '../../storage/entry-store.js';
 import type {
   Entry,
   LiveThreadRow,
@@ -37,7 +37,7 @@ export const POSTGRES_BATCH_MS = 400;
 const OF_THREAD = 'user_id = $1 AND thread_id = $2';
 
 /** Keeps threads in the `threadkeep_*` tables of the pool's schema, which it creates. */
-export class PostgresBackend implements Backend {
+export class PostgresStore implements EntryStore {
   readonly #pool: Pool;
   #migrated: Promise<void> | undefined;
 

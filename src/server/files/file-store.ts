@@ -6,11 +6,11 @@ import type { ThreadRef } from '../../model/thread.js';
 import {
   compareText,
   compareTurns,
-  type Backend,
+  type EntryStore,
   type Changes,
   type RecordQuery,
   type ThreadQuery,
-} from '../../storage/backend.js';
+} from '../../storage/entry-store.js';
 import type {
   LiveThreadRow,
   RecordEntry,
@@ -31,7 +31,7 @@ const turnOf = (slot: Slot) => slot.outline as TurnEntry;
 const oldestFirst = (a: Slot, b: Slot) => compareTurns(turnOf(a), turnOf(b));
 
 /** Keeps threads in `<root>/<user>/chat`. One process at a time holds a root. */
-export class FileBackend implements Backend {
+export class FileStore implements EntryStore {
   constructor(
     readonly root: string,
     readonly coordinator: FileSessionIndexCoordinator,

@@ -1,12 +1,12 @@
 import type { IDBPTransaction } from 'idb';
 import type { ThreadRef } from '../model/thread.js';
 import {
-  type CacheBackend,
+  type CacheStore,
   type Changes,
   type RecordQuery,
   type ThreadQuery,
   type ThreadReader,
-} from './backend.js';
+} from './entry-store.js';
 import { withDatabase, type FileBytes, type Schema, type StoredEntry } from './database.js';
 import {
   isLocal,
@@ -27,7 +27,7 @@ const STORES = ['entries', 'threads', 'counters'] as const;
 
 type WriteTransaction = IDBPTransaction<Schema, typeof STORES, 'readwrite'>;
 
-export class IndexedDbBackend implements CacheBackend {
+export class IndexedDbStore implements CacheStore {
   constructor(readonly name: string) {}
 
   write(

@@ -39,15 +39,15 @@ export const tombstone = (threadId, epoch = 1) => ({
 });
 
 /** What every `Backend` guarantees. */
-export function backendContract(createBackend) {
-  let backend, userId, ref;
-  const write = (...writes) => backend.write(userId, writes);
+export function storeContract(createStore) {
+  let entryStore, userId, ref;
+  const write = (...writes) => entryStore.write(userId, writes);
   const ids = (turns) => turns.map(({ id }) => id);
   const values = async (query) =>
-    (await backend.readRecords(userId, query)).map(({ payload }) => payload.data.value);
+    (await entryStore.readRecords(userId, query)).map(({ payload }) => payload.data.value);
 
   beforeEach(async () => {
-    backend = await createBackend();
+    entryStore = await createStore();
     userId = createId();
     ref = { userId, threadId: 't' };
   });
@@ -55,13 +55,13 @@ export function backendContract(createBackend) {
   it('reads a page of one branch, and the children at each fork', async () => {
     await write(begin('t'), turn('t', 'a', null, 2), turn('t', 'b', 'a', 3));
     await write(turn('t', 'z', 'a', 4), turn('t', 'c', 'b', 5));
-    expect(ids(await backend.readBranch(ref, 'c', Infinity))).to.eql(['a', 'b', 'c']);
-    expect(ids(await backend.readBranch(ref, 'c', 2))).to.eql(['b', 'c']);
-    expect(await backend.readBranch(ref, 'z', 1)).to.eql([turn('t', 'z', 'a', 4)]);
-    expect(await backend.readBranch(ref, 'missing', 5)).to.eql([]);
-    expect(await backend.readChildren(ref, [null, 'a', 'c'])).to.eql([['a'], ['b', 'z'], []]);
-    expect(ids(await backend.readTurns(ref))).to.eql(['a', 'b', 'z', 'c']);
-    expect(await backend.readThread(ref)).to.include({ headId: 'c', updatedAt: 5 });
+    expect(ids(await entryStore.readBranch(ref, 'c', Infinity))).to.eql(['a', 'b', 'c']);
+    expect(ids(await entryStore.readBranch(ref, 'c', 2))).to.eql(['b', 'c']);
+    expect(await entryStore.readBranch(ref, 'z', 1)).to.eql([turn('t', 'z', 'a', 4)]);
+    expect(await entryStore.readBranch(ref, 'missing', 5)).to.eql([]);
+    expect(await entryStore.readChildren(ref, [null, 'a', 'c'])).to.eql([['a'], ['b', 'z'], []]);
+    expect(ids(await entryStore.readTurns(ref))).to.eql(['a', 'b', 'z', 'c']);
+    expect(await entryStore.readThread(ref)).to.include({ headId: 'c', updatedAt: 5 });
   });
 
   it('keeps a long branch apart from what was written between its turns, under the same ids', async () => {
@@ -74,19 +74,19 @@ export function backendContract(createBackend) {
     await write(begin('t'), begin('other'));
     await write(...ours.flatMap((each, index) => [theirs[index], each, versions[index]]));
     for (const limit of [2, 51, Infinity])
-      expect(await backend.readBranch(ref, 'n59', limit)).to.eql(ours.slice(-limit));
+      expect(await entryStore.readBranch(ref, 'n59', limit)).to.eql(ours.slice(-limit));
   });
 
   it('never changes a turn', async () => {
     await write(begin('t'), turn('t', 'a', null, 2));
     await write(turn('t', 'a', null, 9, { payload: { data: 'other' } }));
-    expect(await backend.readTurns(ref)).to.eql([turn('t', 'a', null, 2)]);
+    expect(await entryStore.readTurns(ref)).to.eql([turn('t', 'a', null, 2)]);
   });
 
   it('applies all of a write or none', async () => {
     const error = await rejection(write(begin('t'), turn('unbegun', 'a', null, 2)));
     expect(error.code).to.equal('invalid');
-    expect(await backend.readThread(ref)).to.equal(undefined);
+    expect(await entryStore.readThread(ref)).to.equal(undefined);
   });
 
   it('returns files byte for byte, and any text as it was', async () => {
@@ -94,16 +94,16 @@ export function backendContract(createBackend) {
     const data = { text: 'nul \0, lone \ud800, line \u2028\n' };
     const payload = { data, files: [new Blob([bytes])], keyId: 'k' };
     await write(begin('t'), turn('t', 'a', null, 2, { payload }));
-    const [stored] = await backend.readTurns(ref);
+    const [stored] = await entryStore.readTurns(ref);
     expect(stored.payload.data).to.eql(data);
     expect(new Uint8Array(await stored.payload.files[0].arrayBuffer())).to.eql(bytes);
-    expect(await backend.readThread(ref)).to.include({ encrypted: true });
+    expect(await entryStore.readThread(ref)).to.include({ encrypted: true });
   });
 
   it('lists threads newest first, by page and by agent', async () => {
     await write(begin('a'), begin('b'), begin('c', { agentId: 'other' }), turn('a', 'x', null, 9));
     const list = async (query) =>
-      (await backend.listThreads(userId, query)).map(({ threadId }) => threadId);
+      (await entryStore.listThreads(userId, query)).map(({ threadId }) => threadId);
     expect(await list({ limit: 2 })).to.eql(['a', 'c']);
     expect(await list({ limit: 2, after: { updatedAt: 1, threadId: 'c' } })).to.eql(['b']);
     expect(await list({ limit: 9, agentId: 'agent' })).to.eql(['a', 'b']);
@@ -122,7 +122,7 @@ export function backendContract(createBackend) {
     await write(record('t', 'a/2', 3, 1, local), record('', 'mine', 4, 1, local));
     expect(await values({ prefix: 'a/' })).to.eql([1, 3, 0]);
     expect(await values({ threadId: '', prefix: '' })).to.eql([4]);
-    expect((await backend.readChanges(userId, 0, 9)).entries).to.have.length(2);
+    expect((await entryStore.readChanges(userId, 0, 9)).entries).to.have.length(2);
     await write({ kind: 'erase', threadId: 't', prefix: 'a/' });
     expect(await values({ prefix: 'a/' })).to.eql([1, 0]);
   });
@@ -136,45 +136,48 @@ export function backendContract(createBackend) {
       expect(await values({ threadId, prefix: 'a/\uffff' })).to.eql(names.slice(2, 4));
       expect(await values({ threadId, prefix: '' })).to.eql(names);
     }
-    expect(ids(await backend.readTurns(ref))).to.eql(['\uffffz']);
+    expect(ids(await entryStore.readTurns(ref))).to.eql(['\uffffz']);
   });
 
   it('lists changes since a cursor, once each', async () => {
     await write(begin('t'), turn('t', 'a', null, 2), record('t', 'title', 'one', 1));
-    const first = await backend.readChanges(userId, 0, 2);
+    const first = await entryStore.readChanges(userId, 0, 2);
     expect(first.entries).to.eql([begin('t'), turn('t', 'a', null, 2)]);
     await write(turn('t', 'a', null, 2), record('t', 'title', 'two', 2));
-    const second = await backend.readChanges(userId, first.cursor, 9);
+    const second = await entryStore.readChanges(userId, first.cursor, 9);
     expect(second.entries).to.eql([record('t', 'title', 'two', 2)]);
-    expect(await backend.readChanges(userId, second.cursor, 9)).to.eql({ ...second, entries: [] });
+    expect(await entryStore.readChanges(userId, second.cursor, 9)).to.eql({
+      ...second,
+      entries: [],
+    });
   });
 
   it('lets a tombstone win over whatever comes before or after', async () => {
     const entries = [begin('t'), turn('t', 'a', null, 2), record('t', 'x', 1, 1, { local: true })];
     await write(...entries, tombstone('t'));
     await write(...entries);
-    expect(await backend.readThread(ref)).to.include({ buried: true, epoch: 1 });
-    expect(await backend.listThreads(userId, { limit: 9 })).to.eql([]);
+    expect(await entryStore.readThread(ref)).to.include({ buried: true, epoch: 1 });
+    expect(await entryStore.listThreads(userId, { limit: 9 })).to.eql([]);
     expect(await values({ prefix: '' })).to.eql([]);
-    expect((await backend.readChanges(userId, 0, 9)).entries).to.eql([tombstone('t')]);
+    expect((await entryStore.readChanges(userId, 0, 9)).entries).to.eql([tombstone('t')]);
   });
 
   it('starts a deleted thread afresh in its next epoch', async () => {
     await write(begin('t'), turn('t', 'old', null, 2));
     await write(begin('t', { epoch: 1 }), turn('t', 'new', null, 3, { epoch: 1 }), tombstone('t'));
-    expect(ids(await backend.readTurns(ref))).to.eql(['new']);
+    expect(ids(await entryStore.readTurns(ref))).to.eql(['new']);
   });
 
   it('keeps users apart, and forgets without a trace', async () => {
     const other = `${userId}x`;
     await write(begin('t'), begin('u'), turn('t', 'a', null, 2));
-    expect(await backend.readThread({ userId: other, threadId: 't' })).to.equal(undefined);
-    await backend.write(other, [begin('t')]);
-    await backend.forget(userId, 't');
-    expect((await backend.readChanges(userId, 0, 9)).entries).to.eql([begin('u')]);
-    await backend.forget(userId);
-    expect(await backend.listThreads(userId, { limit: 9 })).to.eql([]);
-    expect(await backend.listThreads(other, { limit: 9 })).to.have.length(1);
+    expect(await entryStore.readThread({ userId: other, threadId: 't' })).to.equal(undefined);
+    await entryStore.write(other, [begin('t')]);
+    await entryStore.forget(userId, 't');
+    expect((await entryStore.readChanges(userId, 0, 9)).entries).to.eql([begin('u')]);
+    await entryStore.forget(userId);
+    expect(await entryStore.listThreads(userId, { limit: 9 })).to.eql([]);
+    expect(await entryStore.listThreads(other, { limit: 9 })).to.have.length(1);
   });
 
   it('refuses an entry of a later format', async () => {

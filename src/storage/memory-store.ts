@@ -3,11 +3,11 @@ import {
   compareText,
   compareThreads,
   compareTurns,
-  type CacheBackend,
+  type CacheStore,
   type Changes,
   type RecordQuery,
   type ThreadQuery,
-} from './backend.js';
+} from './entry-store.js';
 import {
   isLocal,
   keyOf,
@@ -29,7 +29,7 @@ interface Shelf {
 /* eslint-disable @typescript-eslint/require-await -- `async` turns a throw into a rejection. */
 
 /** Keeps threads for as long as it is itself kept. */
-export class MemoryBackend implements CacheBackend {
+export class MemoryStore implements CacheStore {
   readonly #users = new Map<string, Map<string, Shelf>>();
   #seq = 0;
 
