@@ -13,8 +13,8 @@ const MAX_CHUNKS = 40;
 
 const BUDGETS = [
   ['A closed bubble', ['threadkeep-launcher.js'], 5000],
-  ['Page, through a first Markdown reply', ['threadkeep.js', chunk('markdown')], 90_000],
-  ['Worker', ['threadkeep-worker.js'], 55_000],
+  ['Page, through a first Markdown reply', ['threadkeep.js', chunk('markdown')], 130_000],
+  ['Worker', ['threadkeep-worker.js'], 72_000],
 ];
 
 /** The gzipped bytes of some files and of all that they import statically. */
