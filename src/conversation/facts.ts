@@ -1,7 +1,7 @@
 import type { ThreadSnapshot } from '../agent/snapshot.js';
 import type { ErrorInfo } from '../model/errors.js';
 import type { Mode } from '../owners/owner.js';
-import type { LiveTurn } from '../transcript/live-turn.js';
+import type { LiveTurn } from '../storage/live-turn.js';
 import type { Control } from './controls.js';
 import type { ConversationState } from './types.js';
 

@@ -1,7 +1,7 @@
 import type { ThreadSnapshot } from '../agent/snapshot.js';
 import type { ErrorInfo } from '../model/errors.js';
 import type { NoticeBody } from '../storage/notices.js';
-import { hearLive, restoreLive } from '../transcript/live-turn.js';
+import { hearLive, restoreLive } from '../storage/live-turn.js';
 import type { Facts, Setup, View } from './facts.js';
 import { present, RESTORING } from './present.js';
 import type { ConversationState } from './types.js';

@@ -95,7 +95,7 @@ export class Intake {
     return thread;
   }
 
-  #passOver({ row }: Arrivals, { kind, threadId }: Entry, index: number): void {
+  #passOver({ row }: Arrivals, { threadId }: Entry): void {
     this.behind.set(threadId, row?.epoch ?? 0);
   }
 

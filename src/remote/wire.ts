@@ -1,10 +1,9 @@
 import * as v from 'valibot';
 import { blobToBase64, fromBase64 } from '../model/base64.js';
 import { ERROR_MESSAGES, ThreadkeepError, type ErrorCode } from '../model/errors.js';
-import { hashOf } from '../model/hash.js';
 import type { JsonObject } from '../model/json.js';
 import { unpack } from '../storage/codec.js';
-import { FORMAT_VERSION, keyOf, type Entry, type Payload } from '../storage/entries.js';
+import { FORMAT_VERSION, type Entry, type Payload } from '../storage/entries.js';
 import { RECORDS } from '../storage/records.js';
 import { NAMES } from '../storage/repository/names.js';
 import {

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { TurnFeed } from '../../src/agent/turn-feed.js';
-import { hearLive, restoreLive } from '../../src/transcript/live-turn.js';
+import { hearLive, restoreLive } from '../../src/storage/live-turn.js';
 import { plainCopy } from '../../src/storage/codec.js';
 import { reduceTurn } from '../../src/transcript/reducer.js';
 import { pushJoined } from '../../src/transcript/batch.js';

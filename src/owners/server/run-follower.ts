@@ -11,7 +11,7 @@ import { forkFrom } from '../../storage/branches.js';
 import { unpack, type Body } from '../../storage/codec.js';
 import { RECORDS } from '../../storage/records.js';
 import type { ThreadStore } from '../../storage/thread-store.js';
-import { hearLive, type LiveTurn } from '../../transcript/live-turn.js';
+import { hearLive, type LiveTurn } from '../../storage/live-turn.js';
 import { toUpdate } from '../../transcript/updates.js';
 import type { Mirror } from './mirror.js';
 

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { readSnapshot } from '../../agent/snapshot.js';
-import { hearLive, restoreLive, type LiveTurn } from '../../transcript/live-turn.js';
+import { hearLive, restoreLive, type LiveTurn } from '../../storage/live-turn.js';
 import { textOf } from '../../model/content.js';
 import type { FormThread } from './form-thread.js';
 import { stepOf, type ThreadState } from './thread-state.js';

@@ -1,5 +1,5 @@
 import { carryOut } from '../../agent/locked-commands.js';
-import { hearLive, type LiveTurn } from '../../transcript/live-turn.js';
+import { hearLive, type LiveTurn } from '../../storage/live-turn.js';
 import { contentsOf } from '../../model/content.js';
 import { hasCode } from '../../model/errors.js';
 import type { JsonValue } from '../../model/json.js';

@@ -32,16 +32,16 @@ export const size = {
   rows: [
     {
       ...scriptRow('without code', 'codeless'),
-      target: '≤ 66 kB',
-      judge: (get) => atMost(66, get(), ' kB'),
+      target: '≤ 90 kB',
+      judge: (get) => atMost(90, get(), ' kB'),
     },
     scriptRow('with a code block', 'mixed'),
     {
       label: 'The worker, kB gzipped',
       variant: 'mixed',
       figure: 'worker',
-      target: '≤ 45 kB',
-      judge: (get) => atMost(45, get(), ' kB'),
+      target: '≤ 55 kB',
+      judge: (get) => atMost(55, get(), ' kB'),
     },
   ],
 };

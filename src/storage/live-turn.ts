@@ -1,5 +1,5 @@
 import type { Turn } from '../model/turn.js';
-import type { NoticeBody } from '../storage/notices.js';
+import type { NoticeBody } from './notices.js';
 import { reduceTurn } from '../transcript/reducer.js';
 
 /** A thread's open turn, followed by its notices with no gap and no repeat. */
