@@ -56,7 +56,7 @@ export class Intake {
       const { threadId } = entry;
       const thread =
         intake.#threads.get(threadId) ?? (await intake.#open(threadId, entries.values()));
-      if (entry.epoch < (thread.row?.epoch ?? 0)) intake.#passOver(thread, entry, index);
+      if (entry.epoch < (thread.row?.epoch ?? 0)) intake.#passOver(thread, entry);
       else await intake.#check(thread, entry).catch((error: unknown) => refuse(index, error));
     }
     return intake;
