@@ -1,3 +1,4 @@
+import { DEFAULT_AGENT_ID } from '../model/thread.js';
 import { chooseOwner, followAccount, serverToFollow, type Account } from '../owners/choose.js';
 import { DEFAULT_DATABASE } from '../storage/database.js';
 import { standInForGuest } from '../storage/guest.js';
@@ -5,7 +6,14 @@ import { contextOf } from '../storage/repository/site-repository.js';
 import { databaseSite, type Site } from '../storage/site.js';
 import { openStorage } from './open-storage.js';
 import { OwnerLink, type LinkNotice } from './owner-link.js';
-import { isSameKey, keyOf, withUser, type Key, type UserSettings } from './settings.js';
+import {
+  isSameKey,
+  keyOf,
+  withUser,
+  type Key,
+  type Settings,
+  type UserSettings,
+} from './settings.js';
 import { Workspace, type WorkspaceHost } from './workspace.js';
 
 interface UserLinkListener {
@@ -110,7 +118,11 @@ export class UserLink {
     const [storage, account] = await Promise.all([openStorage(settings), this.#account]);
     const userId = (await account?.userId()) ?? settings.userId;
     if (account && isLatest()) this.#accountUserId = userId;
-    const host = { ...this.#host, userId: this.#currentUserId };
+    const host = {
+      ...this.#host,
+      userId: this.#currentUserId,
+      settings: this.#settingsOf(settings),
+    };
     const workspace = new Workspace({ ...settings, userId }, storage, host);
     const link = new OwnerLink(workspace, () => chooseOwner(workspace, account));
     if (isArrival) await workspace.markPresent('opened');
@@ -122,6 +134,15 @@ export class UserLink {
     link.setActive(this.#isActive);
     void link.prepare();
     return link;
+  }
+
+  /** A message that is on its way when the host changes agent must not go to the next one's endpoint. */
+  #settingsOf(opened: UserSettings): () => Settings {
+    let last: Settings = opened;
+    return () => {
+      const now = this.#host.settings();
+      return (now.agentId || DEFAULT_AGENT_ID) === opened.agentId ? (last = now) : last;
+    };
   }
 
   #standIn(site: Site): void {
