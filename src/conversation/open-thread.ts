@@ -208,7 +208,7 @@ export class OpenThread {
           void this.#onFault(new ThreadkeepError(notice.error.code, notice.error.detail));
         return;
     }
-    viewer.hear(notice);
+    viewer.hear(notice, notice.isOwn);
     drafts.hear(notice);
     this.#announcer.hear(notice);
     if (notice.type === 'moved') this.makeCurrent();

@@ -13,6 +13,8 @@ import { FIRST_VIEW, reduceView, type ViewEvent } from './view.js';
 
 /** How long a thread that is at work may be silent before it is read again. */
 const QUIET_MS = 2000;
+const ASKER_MS = 1500;
+
 /** Records that change often and that no snapshot shows. */
 const UNSHOWN = [RECORDS.unsent, RECORDS.draft, RECORDS.branch];
 
@@ -30,6 +32,7 @@ export class Viewer {
   #view = FIRST_VIEW;
   #refreshing: Promise<void> | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
+  #askersTurn: ReturnType<typeof setTimeout> | undefined;
   #isClosed = false;
 
   constructor(link: OwnerLink, threadId: string, onChange: (view: View, before: View) => void) {
@@ -50,7 +53,9 @@ export class Viewer {
     if (event.type === 'woken') void this.#refresh();
   }
 
-  hear(notice: NoticeBody): void {
+  /** @param isOwn The notice concerns a turn that this page began. */
+  hear(notice: NoticeBody, isOwn = false): void {
+    if (notice.type === 'ended' && !isOwn) this.#leaveToAsker();
     const before = this.#view.live.turn?.id;
     this.tell({ type: 'heard', notice });
     const isStale =
@@ -130,7 +135,17 @@ export class Viewer {
     }
   }
 
+  /** The tab that asked may be in the right place, and is then about to run the turn's calls. */
+  #leaveToAsker(): void {
+    clearTimeout(this.#askersTurn);
+    this.#askersTurn = later(ASKER_MS, () => {
+      this.#askersTurn = undefined;
+      if (!this.#isClosed) this.checkPlace();
+    });
+  }
+
   #isAway(snapshot: ThreadSnapshot | undefined): boolean {
+    if (this.#askersTurn) return false;
     const order = snapshot && openWorkOf(snapshot)?.order;
     return order !== undefined && !this.#link.workspace.whereabouts.isAt(this.#threadId, order);
   }

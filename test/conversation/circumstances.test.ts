@@ -148,6 +148,17 @@ describe('a message’s circumstances', () => {
       });
     }
 
+    it('is not put to the visitor by a tab on another page while the asker runs it', async () => {
+      goTo('/one');
+      const tools = [{ name: 'edit', execute: () => 'Edited' }];
+      const [asker, other] = [await browser.open({ tools }), await browser.open({ tools })];
+      other.workspace.whereabouts.isAt = () => false;
+      await asker.conversation.send('Go');
+      (await browser.model.next()).add(call('edit')).end();
+      await asker.answer('Done');
+      expect(other.events.map(([name]) => name)).not.to.include('input-request');
+    });
+
     it('runs on any page with anywhere', async () => {
       const { tab, runs } = await askedAt('/one', '/two', { anywhere: true });
       await tab.answer('Done');

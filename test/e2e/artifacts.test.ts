@@ -68,6 +68,18 @@ describe('An artifact', () => {
     await panelShows(await chat.reload(), 'First draft');
   });
 
+  it('is marked as unfinished if its reply is cut short', async () => {
+    const chat = await Shell.open(stage, PAGE);
+    await chat.ask('Write');
+    const call = { id: 'call', function: { name: 'write', arguments: '{"content":"The moon ' } };
+    (await stage.model.next()).event({ choices: [{ delta: { tool_calls: [call] } }] });
+    await panelShows(chat, 'The moon');
+    expect(await chat.count('Unfinished')).to.equal(0);
+    await chat.press('Stop');
+    await panelShows(chat, 'Unfinished');
+    await panelShows(await chat.reload(), 'Unfinished');
+  });
+
   it('can be copied and downloaded', async () => {
     const chat = await Shell.open(stage, PAGE);
     const content = 'print("~~~")\n';

@@ -13,10 +13,10 @@ const KINDS = {
   html: ['M4 5h16v14H4zM4 9h16M7 7h.01', 'artifactPage'],
 } as const;
 
-const FAULTS: Partial<Record<ToolState, 'toolFailed' | 'rejected' | 'toolCancelled'>> = {
+const FAULTS: Partial<Record<ToolState, 'toolFailed' | 'rejected' | 'artifactUnfinished'>> = {
   error: 'toolFailed',
   rejected: 'rejected',
-  cancelled: 'toolCancelled',
+  cancelled: 'artifactUnfinished',
 };
 
 /** The name of an artifact's kind, which also stands in for a title. */

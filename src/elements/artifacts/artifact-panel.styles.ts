@@ -48,6 +48,11 @@ export const styles = css`
     color: var(--_muted);
   }
 
+  h2 + small:not(:empty) {
+    margin-inline: 0.5em;
+    font-weight: 600;
+  }
+
   .step:dir(rtl) .icon {
     scale: -1 1;
   }

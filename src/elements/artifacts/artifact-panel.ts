@@ -112,6 +112,7 @@ export class ArtifactPanel extends LitElement {
     >
       <div class="header" part="artifact-header">
         <h2 id="title"><bdi>${title}</bdi></h2>
+        <small role="status">${this.#isCutShort(shown) ? words.artifactUnfinished : nothing}</small>
         ${this.#renderVersions(shown, words)}
         ${
           shown.type === 'html'
@@ -139,11 +140,18 @@ export class ArtifactPanel extends LitElement {
       ${step(versions[index + 1], NEXT, words.nextVersion)}`;
   }
 
-  #renderBody({ type, language, content, call }: Version, title: string): unknown {
+  #isCutShort({ call }: Version): boolean {
+    const { turn, open } = this.#conversation.value?.state.turns.at(-1) ?? {};
+    const isArriving = open && turn?.output.some(({ contents }) => contents.includes(call));
+    return Boolean(call.incomplete) && !isArriving;
+  }
+
+  #renderBody(shown: Version, title: string): unknown {
+    const { type, language, content, call } = shown;
     const isWritten = !call.incomplete;
     const renderText = () => {
       const options = {
-        streaming: !isWritten && this.#conversation.value?.state.status === 'streaming',
+        streaming: !isWritten && !this.#isCutShort(shown),
         imageOrigins: this.imageOrigins.split(/\s+/).filter(Boolean),
         labels: labelsIn(this.#localize.locale),
       };

@@ -3,6 +3,7 @@ export const ARTIFACT_STRINGS = {
   artifactCode: 'Code',
   artifactPage: 'Web page',
   artifactWriting: 'Writing…',
+  artifactUnfinished: 'Unfinished',
   artifactSource: 'Show the source',
   artifactDownload: 'Download',
   artifactClose: 'Close the panel',

@@ -189,6 +189,7 @@ export default {
   artifactCode: 'شيفرة',
   artifactPage: 'صفحة ويب',
   artifactWriting: 'جارٍ الكتابة…',
+  artifactUnfinished: 'غير مكتمل',
   artifactSource: 'عرض المصدر',
   artifactDownload: 'تنزيل',
   artifactClose: 'إغلاق اللوحة',

@@ -191,6 +191,7 @@ export default {
   artifactCode: 'Code',
   artifactPage: 'Webseite',
   artifactWriting: 'Wird geschrieben …',
+  artifactUnfinished: 'Unvollständig',
   artifactSource: 'Quelltext anzeigen',
   artifactDownload: 'Herunterladen',
   artifactClose: 'Bereich schließen',

@@ -184,6 +184,7 @@ export default {
   artifactCode: 'Código',
   artifactPage: 'Página web',
   artifactWriting: 'Escribiendo…',
+  artifactUnfinished: 'Sin terminar',
   artifactSource: 'Mostrar el código fuente',
   artifactDownload: 'Descargar',
   artifactClose: 'Cerrar el panel',

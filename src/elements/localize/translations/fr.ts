@@ -187,6 +187,7 @@ export default {
   artifactCode: 'Code',
   artifactPage: 'Page web',
   artifactWriting: 'Rédaction en cours…',
+  artifactUnfinished: 'Inachevé',
   artifactSource: 'Afficher le code source',
   artifactDownload: 'Télécharger',
   artifactClose: 'Fermer le panneau',

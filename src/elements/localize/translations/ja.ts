@@ -182,6 +182,7 @@ export default {
   artifactCode: 'コード',
   artifactPage: 'ウェブページ',
   artifactWriting: '作成中…',
+  artifactUnfinished: '未完成',
   artifactSource: 'ソースを表示',
   artifactDownload: 'ダウンロード',
   artifactClose: 'パネルを閉じる',

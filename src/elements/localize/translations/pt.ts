@@ -183,6 +183,7 @@ export default {
   artifactCode: 'Código',
   artifactPage: 'Página da web',
   artifactWriting: 'Escrevendo…',
+  artifactUnfinished: 'Inacabado',
   artifactSource: 'Mostrar o código-fonte',
   artifactDownload: 'Baixar',
   artifactClose: 'Fechar o painel',

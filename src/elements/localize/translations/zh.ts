@@ -178,6 +178,7 @@ export default {
   artifactCode: '代码',
   artifactPage: '网页',
   artifactWriting: '正在撰写…',
+  artifactUnfinished: '未完成',
   artifactSource: '显示源代码',
   artifactDownload: '下载',
   artifactClose: '关闭面板',
