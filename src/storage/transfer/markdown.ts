@@ -1,4 +1,4 @@
-import type { Content } from '../../model/content.js';
+import { contentsOf, type Content } from '../../model/content.js';
 import type { ChatMessage } from '../../model/message.js';
 import type { ChatThreadInit } from '../../model/repository.js';
 import { isContinuation, isCutShort, type Turn } from '../../model/turn.js';
@@ -62,7 +62,14 @@ function messageBlocks(
   { role, author, contents }: ChatMessage,
   marks: CitedAnswer['marks'],
 ): string[] {
-  const blocks = withNumbers(contents, marks).map(block).filter(Boolean);
+  const steps = new Map(contentsOf([{ contents }], 'step').map(({ id, name }) => [id, name]));
+  const blocks = withNumbers(contents, marks).flatMap((part) => {
+    const text = block(part);
+    if (!text || part.subagentId === undefined) return text || [];
+    // Left plain, a sub-agent's words would read as the answer.
+    const name = literal(steps.get(part.subagentId) || 'Sub-agent');
+    return quoted(`**${name}**\n\n${text}`);
+  });
   return blocks.length > 0 ? [`## ${literal(author?.name ?? SPEAKERS[role])}`, ...blocks] : [];
 }
 
@@ -71,7 +78,7 @@ function block(part: Content): string {
     case 'text':
       return closeFence(part.text.trimEnd());
     case 'reasoning':
-      return part.text.trim() && part.text.trim().replace(/^/gm, '> ');
+      return part.text.trim() && quoted(part.text.trim());
     case 'data':
       return `Attachment: ${literal(part.name ?? part.blob.type)}`;
     case 'uri':
@@ -79,7 +86,9 @@ function block(part: Content): string {
     case 'tool-call':
       return `Called ${literal(part.name)}:\n\n${json(part.arguments)}`;
     case 'tool-result':
-      return json(part.result);
+      return part.preliminary
+        ? `Progress, with no result:\n\n${json(part.result)}`
+        : json(part.result);
     case 'approval-request':
       return `Asked for approval of ${literal(part.name)}.`;
     case 'approval-response':
@@ -92,6 +101,8 @@ function block(part: Content): string {
       return '';
   }
 }
+
+const quoted = (text: string) => text.replace(/^/gm, '> ');
 
 /** A reply that was stopped inside a code block would turn the rest of the file into code. */
 function closeFence(text: string): string {
