@@ -124,7 +124,7 @@ describe('the packed package', function () {
         const tags = TAGS.filter((tag) => modules.some((id) => id.endsWith(`/${tag}.js`)));
         if (entry.endsWith('/core') || name === 'worker')
           expect(modules.join()).not.to.match(/\/@?lit\/|\/elements\//);
-        else if (name === 'mcp') expect(tags).to.eql([]);
+        else if (name === 'mcp' || name === 'testing') expect(tags).to.eql([]);
         else
           expect(tags).to.have.members(
             TAGS.includes(name) ? [name, ...(MADE_OF[name] ?? [])] : TAGS,

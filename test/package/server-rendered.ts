@@ -6,7 +6,7 @@ import { freePort } from '../backends/support.js';
 import { Chat } from '../e2e/support/chat.js';
 import { Shell } from '../e2e/support/shell.js';
 import { until } from '../support/builders.js';
-import { expectReplyToSurvive } from './support.js';
+import { ENVIRONMENT, expectReplyToSurvive } from './support.js';
 
 /** A tab whose chat is either element, with or without a list of threads. */
 export class AnyChat extends Shell {
@@ -19,7 +19,7 @@ export async function startApp(cwd, args, env = {}) {
   const options = {
     cwd,
     detached: true,
-    env: { ...process.env, ...env, HOST: '127.0.0.1', PORT: port },
+    env: { ...ENVIRONMENT, ...env, HOST: '127.0.0.1', PORT: port },
   };
   const child = spawn(process.execPath, args, {
     ...options,

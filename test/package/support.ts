@@ -31,10 +31,14 @@ export const ownPackage = readJson(root, 'package.json');
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'threadkeep-package-')));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
 
+/** As it was at the start. A Vite build in this process sets `NODE_ENV` to `production` for good. */
+export const ENVIRONMENT = { ...process.env };
+
 /** Gives what a program printed, or rejects with that. */
 export async function run(cwd, program, ...args) {
   try {
-    return (await promisify(execFile)(program, args, { cwd, timeout: SLOW })).stdout;
+    return (await promisify(execFile)(program, args, { cwd, env: ENVIRONMENT, timeout: SLOW }))
+      .stdout;
   } catch (cause) {
     throw new Error(`${cause.message}\n${cause.stdout}`, { cause });
   }
