@@ -23,6 +23,8 @@ export async function enqueue(
   });
   // Another tab has sent the same draft.
   if (hasSought || queued.some((message) => message.turnId === turnId)) return;
+  // A write that failed had queued it all the same, and another tab has taken that queue over.
+  if (store.site.fallback?.hasSurrendered(store.ref, turnId)) return;
   // Later than the last in the queue, whatever the clock says.
   const last = parseInt(queued.at(-1)?.name.slice(RECORDS.outbox.length) ?? '0');
   const order = String(Math.max(Date.now(), last + 1)).padStart(16, '0');

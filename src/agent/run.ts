@@ -32,7 +32,7 @@ export async function startRun(
   const lease = await admit(thread, plan.turnId);
   try {
     const snapshot = await readLocked(thread, placeOf(plan));
-    if (isSpent(snapshot, plan)) {
+    if (isSpent(snapshot, plan) || store.site.fallback?.hasSurrendered(store.ref, plan.turnId)) {
       if (snapshot.hasSought && plan.source) await store.erase(plan.source);
       return { finished: lease.release() };
     }

@@ -1,7 +1,7 @@
 import type { ThreadRef } from '../model/thread.js';
 import type { EntryStore } from './entry-store.js';
 import type { Erasure, Revision, Write } from './entries.js';
-import { isTicket, RECORDS } from './records.js';
+import { isQueuedMessage, isTicket, RECORDS } from './records.js';
 
 const KINDS = [RECORDS.outbox, RECORDS.work];
 
@@ -12,6 +12,7 @@ const KINDS = [RECORDS.outbox, RECORDS.work];
  */
 export class Borrowed {
   #names: readonly string[];
+  readonly #surrendered: string[] = [];
 
   constructor(writes: readonly (Write | Revision)[]) {
     const names = writes.flatMap((write) => (write.kind === 'record' ? write.name : []));
@@ -42,7 +43,13 @@ export class Borrowed {
       lost.push(...given.map((prefix): Erasure => ({ kind: 'erase', threadId, prefix })));
     }
     this.release(lost);
+    this.#surrendered.push(...lost.map(({ prefix }) => prefix));
     return lost;
+  }
+
+  /** Whether the queued message that opens this turn has been left to another tab. */
+  hasSurrendered(turnId: string): boolean {
+    return this.#surrendered.some((name) => isQueuedMessage(name) && name.endsWith(`-${turnId}`));
   }
 }
 

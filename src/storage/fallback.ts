@@ -53,6 +53,11 @@ export class Fallback implements CacheStore {
     return [...(this.#moves.get(userId)?.keys() ?? [])];
   }
 
+  /** Whether a thread in memory has left the queued message that opens this turn to another tab. */
+  hasSurrendered({ userId, threadId }: ThreadRef, turnId: string): boolean {
+    return this.#moves.get(userId)?.get(threadId)?.borrowed.hasSurrendered(turnId) ?? false;
+  }
+
   /** From now on the thread is what `writes` make of it, whatever the disk has. */
   async move({ userId, threadId }: ThreadRef, move: Move, writes: Writes): Promise<void> {
     if (this.causeOf({ userId, threadId })) return;

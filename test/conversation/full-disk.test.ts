@@ -1,10 +1,12 @@
 import { expect } from 'chai';
+import { enqueue } from '../../src/agent/outbox.js';
 import { ThreadkeepError } from '../../src/model/errors.js';
 import { MemoryStore } from '../../src/storage/memory-store.js';
+import { moveToMemory } from '../../src/storage/move-to-memory.js';
 import { NoticeBus } from '../../src/storage/notices.js';
 import { SiteRepository } from '../../src/storage/repository/site-repository.js';
 import { withFallback } from '../../src/storage/site.js';
-import { lines, until } from '../support/builders.js';
+import { lines, question, until } from '../support/builders.js';
 import { call, useBrowser } from './tabs.js';
 
 /** While it is full, it can only erase. Nothing that is removed makes room. */
@@ -187,6 +189,25 @@ describe('A thread that has gone on in memory', () => {
     (await browser.model.next()).add(call('look')).end();
     await until(() => isSet);
     expect(await disk.readRecords('ann', { prefix: 'agent-state/' })).to.eql([]);
+  });
+
+  const move = ({ store }) => moveToMemory(store, 'agent', { code: 'storage' }, {});
+
+  /** The thread as a page reaches it, with no runner to carry it on. */
+  async function openIdle() {
+    const tab = await open();
+    tab.link.setActive(false);
+    return tab.workspace.threadOf('thread');
+  }
+
+  it('does not queue a message again that it has left to another tab', async () => {
+    const thread = await openIdle();
+    const opening = { turnId: 'once', parentId: null, input: [question('Once')] };
+    await enqueue(thread, opening);
+    await move(thread);
+    await disk.write('ann', [thread.store.erasure('outbox/')]);
+    await enqueue(thread, opening);
+    expect([...(await thread.store.readRecords('outbox/'))]).to.eql([]);
   });
 
   it('counts a queued message once', async () => {
