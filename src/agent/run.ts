@@ -14,6 +14,7 @@ import { erasingOnReply } from './outbox.js';
 import { noteRunId, Reply } from './reply.js';
 import { buildRequest, type NotedRequest } from './request.js';
 import type { ThreadSnapshot } from './snapshot.js';
+import { isOurs, isUndecided } from './work.js';
 
 export const DEFAULT_MAX_STEPS = 20;
 
@@ -37,6 +38,7 @@ export async function startRun(
       return { finished: lease.release() };
     }
     checkPlace(snapshot, plan);
+    if (hasLostWork(snapshot, plan)) throw new ThreadkeepError('busy');
     const { step, ...completed } = await completeInput(store, snapshot, plan);
     const opened = { ...plan, ...completed };
     const open = await OpenTurn.begin(store, snapshot, opened, plan.settings);
@@ -66,6 +68,15 @@ export async function startRun(
 function isSpent({ hasSought, queued }: ThreadSnapshot, { turnId, source }: Opening): boolean {
   const isQueued = queued.some((message) => message.turnId === turnId);
   return hasSought || isQueued !== Boolean(source?.startsWith(RECORDS.outbox));
+}
+
+/**
+ * Whether a turn was to carry on work that another tab took while this one waited for the lock. A
+ * thread in memory never sees that tab's turn, and can tell only by the work's having gone.
+ */
+function hasLostWork({ work }: ThreadSnapshot, { isUnasked, input }: Opening): boolean {
+  const isSettled = work !== undefined && isOurs(work) && !isUndecided(work);
+  return isUnasked === true && input.length === 0 && !isSettled;
 }
 
 async function* ask(

@@ -1,12 +1,13 @@
 import { expect } from 'chai';
 import { enqueue } from '../../src/agent/outbox.js';
+import { startRun } from '../../src/agent/run.js';
 import { ThreadkeepError } from '../../src/model/errors.js';
 import { MemoryStore } from '../../src/storage/memory-store.js';
 import { moveToMemory } from '../../src/storage/move-to-memory.js';
 import { NoticeBus } from '../../src/storage/notices.js';
 import { SiteRepository } from '../../src/storage/repository/site-repository.js';
 import { withFallback } from '../../src/storage/site.js';
-import { lines, question, until } from '../support/builders.js';
+import { lines, question, rejection, until } from '../support/builders.js';
 import { call, useBrowser } from './tabs.js';
 
 /** While it is full, it can only erase. Nothing that is removed makes room. */
@@ -208,6 +209,19 @@ describe('A thread that has gone on in memory', () => {
     await disk.write('ann', [thread.store.erasure('outbox/')]);
     await enqueue(thread, opening);
     expect([...(await thread.store.readRecords('outbox/'))]).to.eql([]);
+  });
+
+  it('does not carry on a tool loop that another tab has carried on', async () => {
+    const thread = await openIdle();
+    const settings = { agentId: 'agent', tools: [{ name: 'look' }] };
+    const first = { settings, turnId: 'first', parentId: null, input: [question('Look')] };
+    const { finished } = await startRun(thread, first, browser.model);
+    (await browser.model.next()).add(call('look')).end();
+    await finished;
+    await move(thread);
+    await disk.write('ann', [thread.store.erasure('work/')]);
+    const next = { settings, turnId: 'next', parentId: 'first', input: [], isUnasked: true };
+    expect((await rejection(startRun(thread, next, browser.model))).code).to.equal('busy');
   });
 
   it('counts a queued message once', async () => {
