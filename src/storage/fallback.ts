@@ -36,6 +36,8 @@ export class Fallback implements CacheStore {
   readonly #moves = new Map<string, Map<string, Moved>>();
   /** This page's own erasure must not be taken for another tab's. */
   readonly #claims = new Queue();
+  /** The threads that are being copied from the disk. */
+  readonly #copies = new Set<ThreadRef & { readonly done: Promise<unknown> }>();
 
   /** @param shared Reaches the other tabs, which show what the disk has. */
   constructor(
@@ -56,6 +58,13 @@ export class Fallback implements CacheStore {
   /** Whether a thread in memory has left the queued message that opens this turn to another tab. */
   hasSurrendered({ userId, threadId }: ThreadRef, turnId: string): boolean {
     return this.#moves.get(userId)?.get(threadId)?.borrowed.hasSurrendered(turnId) ?? false;
+  }
+
+  /** Holds back writes to a thread until `copying` ends, since the copy would not have them. */
+  async holdWrites(ref: ThreadRef, copying: Promise<void>): Promise<void> {
+    const copy = { ...ref, done: Promise.allSettled([copying]) };
+    this.#copies.add(copy);
+    await copying.finally(() => this.#copies.delete(copy));
   }
 
   /** From now on the thread is what `writes` make of it, whatever the disk has. */
@@ -87,6 +96,10 @@ export class Fallback implements CacheStore {
   }
 
   async write(userId: string, writes: Writes, options?: { relaxed?: boolean }): Promise<void> {
+    for (const copy of this.#copies) {
+      if (copy.userId === userId && writes.some(({ threadId }) => threadId === copy.threadId))
+        await copy.done;
+    }
     const moved = writes.filter(({ threadId }) => this.causeOf({ userId, threadId }));
     const isBurial = writes.some(({ kind }) => kind === 'tombstone');
     if (isBurial || moved.length === 0 || moved.length < writes.length)

@@ -18,6 +18,16 @@ export async function moveToMemory(
   store: ThreadStore,
   agentId: string,
   cause: ErrorInfo,
+  unsaved: Unsaved,
+): Promise<void> {
+  const copying = copy(store, agentId, cause, unsaved);
+  await (store.site.fallback?.holdWrites(store.ref, copying) ?? copying);
+}
+
+async function copy(
+  store: ThreadStore,
+  agentId: string,
+  cause: ErrorInfo,
   { shown = [], refused }: Unsaved,
 ): Promise<void> {
   const { site, entryStore, ref } = store;

@@ -224,6 +224,14 @@ describe('A thread that has gone on in memory', () => {
     expect((await rejection(startRun(thread, next, browser.model))).code).to.equal('busy');
   });
 
+  it('keeps what is written while it is being copied', async () => {
+    const thread = await openIdle();
+    const { store } = thread;
+    const entry = await store.recordEntry(0, 'agent-state/', { state: 1 }, { local: true });
+    await Promise.all([move(thread), store.write([entry])]);
+    expect(await store.readRecord('agent-state/')).to.eql({ state: 1 });
+  });
+
   it('counts a queued message once', async () => {
     const tab = await open();
     for (const words of ['One', 'Two']) await tab.conversation.send(words);
