@@ -78,13 +78,15 @@ export class Replica {
     let limit = MAX_ENTRIES;
     let exchanges = 0;
     let resets = 0;
+    // A turn in memory may yet be stored with another ending, and the server keeps the first it gets.
+    const stored = this.site.fallback?.disk ?? this.site.entryStore;
     if (isAsked) await this.#retryRefused();
     for (;;) {
       signal.throwIfAborted();
       const before = await this.progress();
       // Nothing is sent before the server has said whose account this is.
       const outgoing = before.account
-        ? await readOutgoing(this.site.entryStore, this.userId, before, limit)
+        ? await readOutgoing(stored, this.userId, before, limit)
         : { entries: [], scanned: 0, progress: before };
       const { entries, scanned, progress } = outgoing;
       if (!pull && entries.length === 0 && before.account && before.wanted.length === 0) {
