@@ -48,8 +48,10 @@ export class ThreadRunner {
   #timer: ReturnType<typeof setTimeout> | undefined;
   #isLooking = false;
   #mustLookAgain = false;
-  /** What has failed is tried again only when somebody asks. */
+  /** What has failed is tried again only when somebody asks, or the thread has moved on. */
   #hasFailed = false;
+  /** The `since` of the thread's anchor when it was last read. */
+  #since: number | undefined;
   #isSuspended = false;
   /** The thread had a queue, or a call that waits, when it was last read. */
   #hasLeftovers = false;
@@ -168,6 +170,9 @@ export class ThreadRunner {
       // A thread that cannot be read says so where it is shown. A dropped connection may come back.
       return hasCode(error, 'storage');
     }
+    // A view drops the failure then too, and with it the visitor's way to ask.
+    if (snapshot.anchor?.since !== this.#since) this.#hasFailed = false;
+    this.#since = snapshot.anchor?.since;
     if (action.type === 'rest' || action.type === 'await-input') return false;
     try {
       if (action.type === 'recover') await this.#driver.carryOut(action);
