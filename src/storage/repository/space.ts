@@ -45,11 +45,19 @@ export async function applyRetention(
     // A rejection would leave the caller unaware of what has gone already.
     if (signal?.aborted && dropped.length > 0) break;
     signal?.throwIfAborted();
-    const lease = await scope.guard.acquire(userId, row.threadId, createId());
-    const summary = lease && (await withLease(lease, () => dropIfIdle(scope, userId, row)));
+    const summary = await apartFromSync(scope, userId, async () => {
+      const lease = await scope.guard.acquire(userId, row.threadId, createId());
+      return lease && withLease(lease, () => dropIfIdle(scope, userId, row));
+    });
     if (summary) dropped.push(summary);
   }
   return dropped;
+}
+
+/** Sync takes no thread's lock, and a deletion that it stored meanwhile would be dropped too. */
+async function apartFromSync<T>(scope: Scope, userId: string, work: () => Promise<T>): Promise<T> {
+  if (!(await isSynced(scope, userId))) return work();
+  return withLease(scope.guard.acquireAsync(userId, USER_RECORDS, createId()), work);
 }
 
 async function dropIfIdle(scope: Scope, userId: string, { threadId, updatedAt }: LiveThreadRow) {
