@@ -85,7 +85,8 @@ export class Scheduler {
       if (fault.startsWith('crash')) return () => process.crash();
       return () => reject(new ThreadkeepError(kind === 'network' ? 'network' : 'storage'));
     } catch (error) {
-      return () => reject(error);
+      // The steps behind this one have been dropped, so the process must not live to wait for them.
+      return fault?.startsWith('crash') ? () => process.crash() : () => reject(error);
     }
   }
 }
