@@ -99,8 +99,8 @@ async function round(name, fault, delay) {
   const isSettled = async () => {
     if (fault === 'worker stop' && (await chat.draft())) return false;
     const { held } = await chat.run(() => navigator.locks.query());
-    // A shared worker holds one for as long as it lives.
-    const isLocked = held.some(({ name }) => !name.startsWith('threadkeep:worker '));
+    // A shared worker holds one for as long as it lives, and a new chat one while it shows a draft.
+    const isLocked = held.some(({ name }) => !/^threadkeep:(worker |unlisted:)/.test(name));
     return !isLocked && ['idle', 'error'].includes(await chat.attribute('status'));
   };
   let after;
