@@ -1,4 +1,5 @@
 // What a conversation's commands do to the thread in view, once their turn in its queue has come.
+import { isSameJson } from '../agent/agent-state.js';
 import { unansweredIn } from '../agent/snapshot.js';
 import { toStateEdit } from '../agent/state-edit.js';
 import { contentsOf, type Answer, type ApprovalRequestContent } from '../model/content.js';
@@ -67,10 +68,16 @@ export async function respond(thread: OpenThread, id: string, given: JsonValue):
 
 /** Keeps what the page has set as an edit of the last turn of the branch in view. */
 export async function setAgentState({ link, threadId, viewer }: OpenThread, value: JsonValue) {
-  const { view } = viewer;
-  if (!view.snapshot) throw new ThreadkeepError('unsupported');
-  const edit = toStateEdit(turnsToEnd(view.snapshot, view), view.snapshot.stateEdits, value);
-  await link.execute(threadId, { type: 'set-state', ...edit });
+  const editOf = ({ view } = viewer) => {
+    if (!view.snapshot) throw new ThreadkeepError('unsupported');
+    return toStateEdit(turnsToEnd(view.snapshot, view), view.snapshot.stateEdits, value);
+  };
+  const edit = editOf();
+  await viewer.after(link.execute(threadId, { type: 'set-state', ...edit }));
+  // The next turn of a tool loop may have opened meanwhile, with the state as it was before.
+  const again = editOf();
+  if (again.turnId !== edit.turnId && !isSameJson(viewer.view.state.agentState, value))
+    await link.execute(threadId, { type: 'set-state', ...again });
 }
 
 export async function choose(thread: OpenThread, name: string, given: string | boolean) {

@@ -177,11 +177,13 @@ export class OpenConversation implements Conversation {
     const agentState = JSON.parse(JSON.stringify(given ?? null)) as JsonValue;
     const unsaved = (this.#unsaved = { agentState });
     const save = (thread: OpenThread) => actions.setAgentState(thread, agentState);
-    const callouts = this.#thread?.workspace.callouts;
+    const { callouts, stateWrites } = this.#thread?.workspace ?? {};
     // What a tool sets has to be stored before the turn that follows its result opens.
-    await (callouts?.isPending
+    const saved = callouts?.isPending
       ? callouts.writes.add(() => this.#runReporting(save))
-      : this.#actUrgently(save));
+      : this.#actUrgently(save);
+    stateWrites?.add(saved);
+    await saved.finally(() => stateWrites?.delete(saved));
     if (this.#unsaved === unsaved) this.#unsaved = undefined;
   }
 

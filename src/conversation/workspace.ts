@@ -36,6 +36,8 @@ export class Workspace {
   readonly guard: IThreadRunGuard;
   readonly repository: IChatThreadRepository;
   readonly callouts = new Callouts();
+  /** The page's changes of the shared state that are on their way to storage. */
+  readonly stateWrites = new Set<Promise<void>>();
   readonly whereabouts: Whereabouts;
   readonly #shown: Site;
   /** The ids that a backend has given to new threads, by those that they had. */
@@ -123,7 +125,10 @@ export class Workspace {
       if (!tool?.execute) return tool;
       const isAway = () => !tool.anywhere && !whereabouts.isAt(threadId, origin);
       if (isAway()) return undefined;
-      const execute: Tool['execute'] = (input, context) => {
+      const execute: Tool['execute'] = async (input, context) => {
+        // The tool would start from the state before the page's change, and undo it.
+        if (this.stateWrites.size > 0) await Promise.allSettled(this.stateWrites);
+        context.signal.throwIfAborted();
         // The call's claim has been stored since, which takes time.
         if (isAway()) throw new Error('The tool was not run, since the visitor has left the page.');
         const run = () => callouts.make(() => tool.execute?.(input, context), context.signal);

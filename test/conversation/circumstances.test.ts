@@ -232,6 +232,44 @@ describe('a message’s circumstances', () => {
       expect(tab.state.agentState).to.equal(undefined);
     });
 
+    it('keeps what the page sets just as the next turn of a tool loop opens', async () => {
+      let finish;
+      const wait = { name: 'wait', execute: () => new Promise((resolve) => (finish = resolve)) };
+      const [tab, other] = [await browser.open({ tools: [wait] }), await browser.open()];
+      await tab.conversation.setAgentState({ step: 1 });
+      await tab.conversation.send('Go');
+      (await browser.model.next()).add(call('wait')).end();
+      await until(() => finish);
+      const execute = other.link.execute.bind(other.link);
+      other.link.execute = async (threadId, command) => {
+        if (command.type === 'set-state') await (finish(), browser.model.next(1));
+        return execute(threadId, command);
+      };
+      await other.conversation.setAgentState({ step: 2 });
+      await tab.answer('Done');
+      expect(tab.state.agentState).to.eql({ step: 2 });
+    });
+
+    it('has the page’s last change before a tool starts from it', async () => {
+      const add = {
+        name: 'add',
+        execute: (_, { getState, setState }) => setState([...getState(), 'jacket']),
+      };
+      const tab = await browser.open({ tools: [add] });
+      await tab.conversation.setAgentState(['hat', 'boots']);
+      await tab.conversation.send('Go');
+      const execute = tab.link.execute.bind(tab.link);
+      tab.link.execute = async (threadId, command) => {
+        if (command.type === 'set-state')
+          await until(() => tab.conversation.state.turns[0].open !== true);
+        return execute(threadId, command);
+      };
+      const removed = tab.conversation.setAgentState(['hat']);
+      (await browser.model.next()).add(call('add')).end();
+      await removed;
+      expect((await browser.model.next()).request.state).to.eql(['hat', 'jacket']);
+    });
+
     it('outlasts appended messages and Stop, with no history in the request', async () => {
       const tab = await browser.open({ historyBudget: 0, tools: [{ name: 'ask' }] });
       await tab.exchange('One', 'Yes');

@@ -13,8 +13,10 @@ import { launch } from './support/stage.js';
 
 // Puppeteer turns script off only in Chromium.
 (engine === 'chromium' ? describe : describe.skip)('form mode', () => {
-  const pathOf = useDirectories();
   let browser, site, model, server, page, faults;
+  // The server must have gone before its folder is removed.
+  after(() => server && kill());
+  const pathOf = useDirectories();
   let port = 0;
 
   async function start() {
@@ -78,7 +80,6 @@ import { launch } from './support/stage.js';
     await start();
   });
   after(async () => {
-    server?.kill();
     site?.close();
     await browser?.close();
   });

@@ -19,7 +19,7 @@ export function describePostgres(title, suite) {
 export function useDirectories() {
   let base;
   before(() => (base = mkdtempSync(join(tmpdir(), 'threadkeep-'))));
-  after(() => rmSync(base, { recursive: true, force: true }));
+  after(() => rmSync(base, { recursive: true, force: true, maxRetries: 5 }));
   return (name = createId()) => join(base, name);
 }
 
