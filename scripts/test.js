@@ -20,6 +20,7 @@ const NOT_IN_NODE = [
   'package/**/*',
   'bench/**/*',
   'backends/**/*',
+  'frameworks/**/*',
   'mcp-apps/**/*',
 ];
 
@@ -48,6 +49,10 @@ const FULL_SUITES = [
   [
     'Real backends',
     'node test/backends/install.js && scripts/postgres.sh npx mocha "test/backends/*.test.ts"',
+  ],
+  [
+    'Agent frameworks',
+    'node test/frameworks/install.js && npx mocha --parallel --jobs 2 "test/frameworks/*.test.ts"',
   ],
   [
     'Firefox',

@@ -136,6 +136,8 @@ export class Reply {
   readonly #calls = new Map<string, ToolCallContent>();
   /** The stream's ids recur, so each start gets one of its own. */
   readonly #partIds = new Map<string, string>();
+  /** The first call that each approval's id was given for. */
+  readonly #approved = new Map<string, string>();
   #starts = 0;
 
   read(event: JsonObject): Content[] {
@@ -250,18 +252,23 @@ export class Reply {
         return [...taken(), failure(asString(event.errorText)), ...delegated()];
       case 'tool-output-denied':
         return [...taken(), failure('The call was rejected.')];
-      case 'tool-approval-request':
+      case 'tool-approval-request': {
+        // OpenAI's Agents SDK gives all the approvals of a step one id, but each needs its own answer.
+        const id = asString(event.approvalId);
+        const isShared = (this.#approved.get(id) ?? callId) !== callId;
+        if (!isShared) this.#approved.set(id, callId);
         return [
           ...taken(),
           {
             type: 'approval-request',
-            approvalId: asString(event.approvalId),
+            approvalId: isShared ? `${id}:${callId}` : id,
             callId,
             name: earlier?.name ?? '',
             arguments: earlier?.arguments ?? {},
-            ...echo({ signature, inputSchemaInput }),
+            ...echo({ signature, inputSchemaInput, id: isShared ? id : undefined }),
           },
         ];
+      }
       case 'tool-approval-response':
         // The server answered by a rule of its own.
         return [
