@@ -7,7 +7,7 @@ import { hasCode, ThreadkeepError } from '../model/errors.js';
 import type { JsonValue } from '../model/json.js';
 import { importOnFirstUse } from '../model/on-first-use.js';
 import { messagesOf, type Turn } from '../model/turn.js';
-import { CHOSEN_BRANCH } from '../storage/branches.js';
+import { CHOSEN_BRANCH, withChoice } from '../storage/branches.js';
 import { RECORDS } from '../storage/records.js';
 import { valuesOf } from './controls.js';
 import { toWriting } from './draft.js';
@@ -113,10 +113,11 @@ export async function showVersion(thread: OpenThread, turnId: string): Promise<v
   const { viewer } = thread;
   viewer.tell({ type: 'commanded' });
   await viewer.move('around', turnId);
-  const anchor = viewer.view.snapshot?.anchor;
+  const { anchor, records = [] } = viewer.view.snapshot ?? {};
   await thread.resume();
-  // It only seeds a new tab, so the version is shown even if storage is too full for it.
-  if (anchor) await Promise.allSettled([thread.store.putBookmark(CHOSEN_BRANCH, anchor)]);
+  if (!anchor) return;
+  // It is only for later, so the version is shown even if storage is too full for it.
+  await Promise.allSettled([thread.store.putBookmark(CHOSEN_BRANCH, withChoice(records, anchor))]);
 }
 
 export async function reveal(thread: OpenThread, turnId: string, query?: string): Promise<void> {

@@ -40,6 +40,7 @@ export interface Facts {
   readonly snapshot?: ThreadSnapshot | undefined;
   /** The question that led to the snapshot's work was asked on another page than this one. */
   readonly isAway?: boolean | undefined;
+  readonly newestId?: ConversationState['newestId'];
   readonly live: LiveTurn;
   /** By call id. */
   readonly progress: ReadonlyMap<string, string>;

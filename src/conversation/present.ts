@@ -41,7 +41,8 @@ export function present(facts: Facts, before: View): ConversationState {
   }
 
   const hasTool = (name: string) => setup.tools?.some((tool) => tool.name === name) ?? false;
-  const unhindered = statusOf({ ...snapshot, open: live.turn }, hasTool);
+  const current = { ...snapshot, open: live.turn };
+  const unhindered = statusOf(current, hasTool);
   const isHeld = setup.isHeld && !live.turn && ['streaming', 'queued'].includes(unhindered);
   const blame = fault ?? (refusal?.code === 'busy' ? undefined : refusal);
   const isBlocked = unreadable ?? (!live.turn && (unhindered === 'streaming' ? fault : blame));
@@ -74,7 +75,9 @@ export function present(facts: Facts, before: View): ConversationState {
     isReadOnly,
     hasOlder: Boolean(snapshot.turns[0]?.turn.parentId),
     hasNewer: snapshot.newer.length > 0,
+    newestId: facts.newestId,
     queued: stillQueued(snapshot, facts),
+    isQueuePaused: snapshot.queued.length > 0 && nextAction(current, hasTool).type === 'rest',
     work: isSameWork
       ? before.state.work
       : workStateOf(snapshot.work, status === 'streaming' && !live.turn, facts.progress),

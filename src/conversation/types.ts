@@ -33,8 +33,15 @@ export interface ConversationState {
   readonly turns: readonly TurnView[];
   readonly hasOlder: boolean;
   readonly hasNewer: boolean;
+  /**
+   * The thread has gone on in another version than the one that the visitor chose. This is its
+   * newest turn, for `showVersion`.
+   */
+  readonly newestId?: string | undefined;
   /** Messages that wait to be sent, oldest first. */
   readonly queued: readonly ChatMessage[];
+  /** They wait behind a reply that failed, until it is retried or another message is sent. */
+  readonly isQueuePaused?: boolean;
   readonly work: WorkState;
   /** Whether turns can be edited, regenerated, stepped through and rated. */
   readonly canBranch: boolean;

@@ -13,6 +13,7 @@ export type ViewEvent =
       readonly snapshot: ThreadSnapshot;
       readonly heardId?: string;
       readonly isAway?: boolean;
+      readonly newestId?: string | undefined;
     }
   | { readonly type: 'navigated'; readonly isAway: boolean }
   | { readonly type: 'heard'; readonly notice: NoticeBody }
@@ -50,8 +51,10 @@ export function reduceView(view: View, event: ViewEvent): View {
 
 function changeFor(view: View, event: ViewEvent): Partial<Facts> | undefined {
   switch (event.type) {
-    case 'read':
-      return { ...afterReading(view, event.snapshot, event.heardId), isAway: event.isAway };
+    case 'read': {
+      const { snapshot, heardId, isAway, newestId } = event;
+      return { ...afterReading(view, snapshot, heardId), isAway, newestId };
+    }
     case 'navigated':
       return event.isAway === Boolean(view.isAway) ? undefined : { isAway: event.isAway };
     case 'heard':

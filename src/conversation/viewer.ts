@@ -1,14 +1,14 @@
-import { openWorkOf, readSnapshot, type ThreadSnapshot } from '../agent/snapshot.js';
+import { openWorkOf, type ThreadSnapshot } from '../agent/snapshot.js';
 import { toErrorInfo } from '../model/errors.js';
 import { Queue } from '../model/queue.js';
 import { later } from '../model/timers.js';
-import type { Anchor } from '../storage/branches.js';
 import type { NoticeBody } from '../storage/notices.js';
 import { RECORDS } from '../storage/records.js';
 import type { WindowMove } from '../storage/window.js';
 import type { OwnerLink } from './owner-link.js';
 import type { TabMemory } from '../model/tab-memory.js';
 import type { View } from './facts.js';
+import { readFollowing, type Bearing } from './following.js';
 import { FIRST_VIEW, reduceView, type ViewEvent } from './view.js';
 
 /** How long a thread that is at work may be silent before it is read again. */
@@ -27,7 +27,8 @@ export class Viewer {
   readonly #threadId: string;
   readonly #onChange: (view: View, before: View) => void;
   /** The branch in view belongs to the tab, and outlives a reload. */
-  readonly #anchor: TabMemory;
+  readonly #memory: TabMemory;
+  #bearing: Bearing | undefined;
   readonly #reads = new Queue();
   #view = FIRST_VIEW;
   #refreshing: Promise<void> | undefined;
@@ -39,7 +40,8 @@ export class Viewer {
     this.#link = link;
     this.#threadId = threadId;
     this.#onChange = onChange;
-    this.#anchor = link.workspace.tabMemory('anchor', threadId);
+    this.#memory = link.workspace.tabMemory('anchor', threadId);
+    this.#bearing = (JSON.parse(this.#memory.read() ?? 'null') as Bearing | null) ?? undefined;
   }
 
   get view(): View {
@@ -98,8 +100,7 @@ export class Viewer {
 
   /** Moves the window: for `around`, to the branch through `turnId`. Rejects if it cannot read. */
   move(move: WindowMove, turnId?: string): Promise<void> {
-    const anchor = turnId === undefined ? undefined : { turnId, since: Infinity };
-    return this.#reads.add(() => this.#read(move, anchor));
+    return this.#reads.add(() => this.#read(move, turnId));
   }
 
   /** Commands that were given before may still read, but nothing is read unasked. */
@@ -116,19 +117,22 @@ export class Viewer {
     }));
   }
 
-  async #read(move: WindowMove, wanted?: Anchor): Promise<void> {
+  async #read(move: WindowMove, soughtId?: string): Promise<void> {
     const { snapshot: previous, live } = this.#view;
-    const store = this.#link.workspace.storeOf(this.#threadId);
-    const remembered = JSON.parse(this.#anchor.read() ?? 'null') as Anchor | null;
-    const anchor = wanted ?? (previous ? previous.anchor : remembered) ?? undefined;
+    const { workspace } = this.#link;
+    const anchor = soughtId === undefined ? this.#bearing : { turnId: soughtId, since: Infinity };
     try {
-      const query = { anchor, move, previous, soughtId: wanted?.turnId };
-      const snapshot = await readSnapshot(store, query);
+      const { snapshot, bearing, newestId } = await readFollowing(
+        workspace.storeOf(this.#threadId),
+        { anchor, move, previous, soughtId },
+        workspace.hasToolFor(this.#threadId),
+      );
       // A turn that is not there is no reason to leave the branch in view.
-      if (wanted && previous && !snapshot.hasSought) return;
-      if (!this.#isClosed)
-        this.#anchor.write(snapshot.anchor ? JSON.stringify(snapshot.anchor) : null);
-      this.tell({ type: 'read', snapshot, heardId: live.turn?.id, isAway: this.#isAway(snapshot) });
+      if (soughtId !== undefined && previous && !snapshot.hasSought) return;
+      this.#bearing = bearing;
+      if (!this.#isClosed) this.#memory.write(bearing ? JSON.stringify(bearing) : null);
+      const isAway = this.#isAway(snapshot);
+      this.tell({ type: 'read', snapshot, heardId: live.turn?.id, isAway, newestId });
     } catch (error) {
       this.tell({ type: 'unreadable', error: toErrorInfo(error) });
       throw error;

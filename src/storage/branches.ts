@@ -7,15 +7,35 @@ import { RECORDS } from './records.js';
 /** Where a turn is in its thread. */
 export type Place = Pick<TurnEntry, 'id' | 'parentId' | 'at'>;
 
-/** Names a branch: the one through `turnId`, by the newest child at each fork below it. */
+/** Names a branch: the one through `turnId`, to the end that was last added to or chosen. */
 export type Anchor = {
   readonly turnId: string;
   /** The time of the thread's newest turn when this branch was seen. Later edits of it are followed. */
   readonly since: number;
 };
 
-/** The record of the branch that the visitor last stepped to. `value`: an `Anchor`. */
+/** The record of the branches that the visitor has stepped to. `value`: a `Chosen`. */
 export const CHOSEN_BRANCH = `${RECORDS.branch}chosen`;
+
+/** The last of them, and those `before` it, the latest first. */
+type Chosen = Anchor & { readonly before?: readonly Anchor[] };
+
+const MAX_CHOICES = 50;
+
+// These records hold no content, and are never sealed.
+const valueIn = (records: readonly RecordEntry[], name: string) =>
+  (records.find((record) => record.name === name)?.payload.data as Body | undefined)?.value;
+
+function choicesIn(records: readonly RecordEntry[]): Anchor[] {
+  const chosen = valueIn(records, CHOSEN_BRANCH) as Chosen | undefined;
+  return chosen ? [{ turnId: chosen.turnId, since: chosen.since }, ...(chosen.before ?? [])] : [];
+}
+
+/** The value of `CHOSEN_BRANCH` once the visitor has stepped to `anchor`. */
+export function withChoice(records: readonly RecordEntry[], anchor: Anchor): Chosen {
+  const others = choicesIn(records).filter(({ turnId }) => turnId !== anchor.turnId);
+  return { ...anchor, before: others.slice(0, MAX_CHOICES) };
+}
 
 /** The record that leads from a branch's end to its edit or new answer. `value`: that turn's id. */
 export const forkFrom = (leafId: string) => `${RECORDS.branch}from/${leafId}`;
@@ -33,23 +53,21 @@ export async function findBranch(
   ref: ThreadRef,
   { row, records, anchor, open }: Search,
 ): Promise<{ start: TurnEntry | undefined; below: string[] }> {
-  // These records hold no content, and are never sealed.
-  const valueOf = (name: string) =>
-    (records.find((record) => record.name === name)?.payload.data as Body | undefined)?.value;
   const read = async (id: unknown) =>
     typeof id === 'string' ? (await reader.readBranch(ref, id, 1))[0] : undefined;
   const find = async (id: unknown) => (open && id === open.id ? open : read(id));
   if (!row || row.buried) return { start: undefined, below: [] };
 
-  const chosen = valueOf(CHOSEN_BRANCH) as Anchor | undefined;
+  const choices = choicesIn(records);
+  const [chosen] = choices;
   const isCurrent = chosen && chosen.since >= Math.max(row.updatedAt, open?.at ?? 0);
   const anchored = await find(anchor?.turnId);
   const since = anchored && anchor ? anchor.since : Infinity;
   let turn =
     anchored ?? (await find(isCurrent && chosen.turnId)) ?? open ?? (await read(row.headId));
   while (turn && 'payload' in turn) {
-    const below = await descend(reader, ref, turn.id);
-    const fork = await find(valueOf(forkFrom(below.at(-1) ?? turn.id)));
+    const below = await descend(reader, ref, turn.id, choices, open);
+    const fork = await find(valueIn(records, forkFrom(below.at(-1) ?? turn.id)));
     if (!fork || fork.at <= since || fork.at <= turn.at) return { start: turn as TurnEntry, below };
     turn = fork;
   }
@@ -57,14 +75,44 @@ export async function findBranch(
   return { start: await read(turn?.parentId), below: [] };
 }
 
-async function descend(reader: ThreadReader, ref: ThreadRef, turnId: string): Promise<string[]> {
-  const path: string[] = [];
-  for (;;) {
-    const [children] = await reader.readChildren(ref, [path.at(-1) ?? turnId]);
-    const newest = children?.at(-1);
-    if (newest === undefined) return path;
-    path.push(newest);
+/** The ids that lead from below a turn to the end that was last added to or chosen. */
+async function descend(
+  reader: ThreadReader,
+  ref: ThreadRef,
+  turnId: string,
+  choices: readonly Anchor[],
+  open: Place | undefined,
+): Promise<string[]> {
+  const parents = new Map<string, string>();
+  const endIds: string[] = [];
+  for (let level = [turnId]; level.length > 0; ) {
+    const children = await reader.readChildren(ref, level);
+    level = level.flatMap((id, index) => {
+      const childIds = children[index] ?? [];
+      if (childIds.length === 0 || id === open?.parentId) endIds.push(id);
+      for (const childId of childIds) parents.set(childId, id);
+      return childIds;
+    });
   }
+  const path: string[] = [];
+  let id = endIds.length > 1 ? await lastUsed(reader, ref, endIds, choices, open) : endIds[0];
+  for (; id !== undefined && id !== turnId; id = parents.get(id)) path.push(id);
+  return path.reverse();
+}
+
+async function lastUsed(
+  reader: ThreadReader,
+  ref: ThreadRef,
+  endIds: readonly string[],
+  choices: readonly Anchor[],
+  open: Place | undefined,
+): Promise<string | undefined> {
+  const ends = await Promise.all(endIds.map((id) => reader.readBranch(ref, id, 1)));
+  const newest = ends.flat().sort(compareTurns).at(-1);
+  const isOpenBelow = open?.parentId && endIds.includes(open.parentId);
+  const added = isOpenBelow ? { id: open.parentId, at: open.at } : newest;
+  const chosen = choices.find(({ turnId }) => endIds.includes(turnId));
+  return chosen && added && chosen.since >= added.at ? chosen.turnId : added?.id;
 }
 
 /**

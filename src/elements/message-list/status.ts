@@ -27,7 +27,7 @@ export function renderQueued(message: ChatMessage, options: TranscriptOptions) {
 
 /** What is wrong with the thread as a whole, after any other notices. */
 export function renderNotices(
-  { status, problem, canResume }: ConversationState,
+  { status, problem, canResume, newestId, isQueuePaused }: ConversationState,
   others: readonly (string | undefined)[],
   locale: Locale,
   conversation: Conversation,
@@ -35,15 +35,14 @@ export function renderNotices(
   const fault = problem ?? (status === 'locked' ? { code: status } : undefined);
   const notice = (text: string | undefined, kind = '', button?: unknown) =>
     text && html`<div class="notice ${kind}" part="notice">${text}${button}</div>`;
-  const retry = html`<button
-    class="button"
-    part="button retry"
-    @click=${() => conversation.resume()}
-  >
-    ${locale.words(CHAT_STRINGS).retry}
-  </button>`;
+  const words = locale.words(CHAT_STRINGS);
+  const button = (name: string, label: string, onClick: () => unknown) =>
+    html`<button class="button" part="button ${name}" @click=${onClick}>${label}</button>`;
+  const retry = button('retry', words.retry, () => conversation.resume());
+  const show = (id: string) => button('newest', words.showNewest, () => conversation.showVersion(id));
   return [
-    others.map((text) => notice(text)),
+    [...others, isQueuePaused ? words.queuePaused : undefined].map((text) => notice(text)),
+    newestId && notice(words.goneOn, '', show(newestId)),
     notice(fault && describeError(fault, locale), 'error', canResume ? retry : undefined),
   ];
 }
