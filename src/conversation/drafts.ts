@@ -31,6 +31,8 @@ export class Drafts {
   /** Set while the thread is marked as one whose draft no list leads to. */
   #marking: AbortController | undefined;
   #timesForgotten = 0;
+  /** Nothing here was written before this time. */
+  #cleanSince = Date.now();
   #timesEdited = 0;
 
   /** @internal Until `place` resolves, drafts are only kept in memory. */
@@ -119,9 +121,11 @@ export class Drafts {
     const { workspace } = await this.#place;
     const { isForgotten, isPresent } = await workspace.readPresence();
     if (isForgotten && !isPresent) {
-      this.#forget();
       const { site, userId } = workspace;
-      return site.fallback?.dropForgotten(userId, await readForgottenAt(site, userId));
+      const at = await readForgottenAt(site, userId);
+      // The mark stays until the visitor sends, and what they have typed since is not to be lost.
+      if (at !== undefined && at >= this.#cleanSince) this.#forget();
+      return site.fallback?.dropForgotten(userId, at);
     }
     for (const draft of this.#messages) draft.check();
     this.#markIfUnlisted();
@@ -169,6 +173,7 @@ export class Drafts {
 
   #forget(): void {
     this.#timesForgotten++;
+    this.#cleanSince = Date.now() + 1;
     this.#marking?.abort();
     for (const draft of [...this.#messages, ...this.#entries]) draft.set('', []);
     this.#edits.clear();

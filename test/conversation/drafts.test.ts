@@ -169,6 +169,17 @@ describe('Typed text', () => {
     expect(edited()).to.eql(['Uno', undefined]);
   });
 
+  it('goes when its user is forgotten, and what is typed after that stays', async () => {
+    const tab = await browser.open();
+    await tab.exchange('Hi', 'Hello');
+    await type(tab, 'Before');
+    await browser.repository.forgetUser('ann');
+    await holds(tab, '');
+    await type(tab, 'After');
+    await tab.conversation.drafts.catchUp();
+    expect(tab.draft.text).to.equal('After');
+  });
+
   it('that is left in a new chat is there at the next New chat', async () => {
     const tab = await browser.open();
     await tab.exchange('Hi', 'Hello');
