@@ -102,11 +102,13 @@ export class UserLink {
     this.#link?.setActive(false);
     // What a user began must not go on in their name once they have signed out.
     if (isNewUser) this.#opening?.then((link) => link.execute('', HALT)).catch(ignore);
+    // The first user may have been written into the page by its server.
+    const knownAt = this.#opened ? Date.now() : performance.timeOrigin;
     this.#opened = settings;
     this.#link = this.#accountUserId = undefined;
     const isLatest = () => opening === this.#opening;
     const opening: Promise<OwnerLink> | undefined =
-      settings && this.#open(settings, isArrival, isLatest);
+      settings && this.#open(settings, isArrival ? knownAt : undefined, isLatest);
     this.#opening = opening;
     // The conversation reports a link that fails to open.
     opening?.catch(ignore);
@@ -114,7 +116,7 @@ export class UserLink {
     this.#listener.onReopen();
   }
 
-  async #open(settings: UserSettings, isArrival: boolean, isLatest: () => boolean) {
+  async #open(settings: UserSettings, arrivedAt: number | undefined, isLatest: () => boolean) {
     const [storage, account] = await Promise.all([openStorage(settings), this.#account]);
     const userId = (await account?.userId()) ?? settings.userId;
     if (account && isLatest()) this.#accountUserId = userId;
@@ -125,7 +127,7 @@ export class UserLink {
     };
     const workspace = new Workspace({ ...settings, userId }, storage, host);
     const link = new OwnerLink(workspace, () => chooseOwner(workspace, account));
-    if (isArrival) await workspace.markPresent('opened');
+    if (arrivedAt !== undefined) await workspace.markPresent('opened', arrivedAt);
     if (!isLatest()) return link;
     // Storage may have been found unusable, and the threads are then on another site.
     this.#standIn(storage.site);

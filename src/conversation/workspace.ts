@@ -78,9 +78,9 @@ export class Workspace {
   }
 
   /** A failure to note this leaves work waiting, which is the safe side. */
-  async markPresent(cause: 'opened' | 'acted'): Promise<void> {
+  async markPresent(cause: 'opened' | 'acted', knownAt?: number): Promise<void> {
     if (!this.isCurrent) return;
-    await Promise.allSettled([markPresent(this.site, this.userId, this.agentId, cause)]);
+    await Promise.allSettled([markPresent(this.site, this.userId, this.agentId, cause, knownAt)]);
   }
 
   /** The id that a thread has now. */

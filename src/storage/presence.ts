@@ -2,6 +2,7 @@
 // notes who last opened or used each agent, and takes the cookies to be that user's.
 import type { Connection, HeaderSource } from '../model/client.js';
 import { hashOf } from '../model/hash.js';
+import type { JsonValue } from '../model/json.js';
 import { plainCodec } from './codec.js';
 import { persistQuietly } from './persistence.js';
 import { DEVICE, USER_RECORDS } from './records.js';
@@ -10,21 +11,35 @@ import { ThreadStore } from './thread-store.js';
 
 export const PRESENCE = 'presence/';
 const lastUserOf = (agentId: string) => `agent/${agentId}`;
+const visitsTo = (agentId: string) => `visit/${hashOf(agentId)}/`;
 // The slash keeps one user's mark from being a prefix of another's.
 export const forgottenMark = (userId: string) => `forgotten/${hashOf(userId)}/`;
 
 export interface Presence {
-  /** Nobody else has opened or used the agent since this user did. */
+  /** Nobody else has opened or used the agent since the cookies were last known to be this user's. */
   readonly isPresent: boolean;
   /** The user was removed from this device, and no page has been opened for them since. */
   readonly isForgotten: boolean;
 }
 
+/** At `at`, a page noted that the cookies were its user's `since` that earlier time. */
+type Visit = { readonly at: number; readonly since: number };
+
+/** When this page last noted who is present. It knew of every visit until then. */
+const lastMarks = new WeakMap<Site, number>();
+
 export async function readPresence(site: Site, userId: string, agentId: string): Promise<Presence> {
   const records = await deviceStore(site).readRecords(PRESENCE);
   const lastUser = records.get(lastUserOf(agentId));
+  const ownVisit = visitsTo(agentId) + hashOf(userId);
+  const { since = Infinity } = (records.get(ownVisit)?.value ?? {}) as Partial<Visit>;
+  // A page may reach storage long after it was served, when another user has signed in.
+  const isOvertaken = [...records].some(
+    ([name, { value }]) =>
+      name.startsWith(visitsTo(agentId)) && name !== ownVisit && (value as Visit).at > since,
+  );
   return {
-    isPresent: !lastUser || lastUser.value === hashOf(userId),
+    isPresent: !lastUser || (lastUser.value === hashOf(userId) && !isOvertaken),
     isForgotten: records.has(forgottenMark(userId)),
   };
 }
@@ -35,23 +50,29 @@ export async function readForgottenAt({ entryStore }: Site, userId: string) {
   return (await entryStore.readRecords(DEVICE, query))[0]?.at;
 }
 
-/** Notes that a page has been `opened` for the user, or that they have `acted` in one. */
+/**
+ * Notes that a page has been `opened` for the user, or that they have `acted` in one.
+ *
+ * @param knownAt When the page was told who its user is.
+ */
 export async function markPresent(
   site: Site,
   userId: string,
   agentId: string,
   cause: 'opened' | 'acted',
+  knownAt = Date.now(),
 ): Promise<void> {
   const store = deviceStore(site);
-  const value = hashOf(userId);
-  const mark = await store.recordEntry(
-    0,
-    PRESENCE + lastUserOf(agentId),
-    { value },
-    { local: true },
-  );
-  const welcome = cause === 'opened' ? [store.erasure(PRESENCE + forgottenMark(userId))] : [];
-  await store.write([mark, ...welcome], { relaxed: true });
+  const visit: Visit = { at: Date.now(), since: Math.max(knownAt, lastMarks.get(site) ?? 0) };
+  lastMarks.set(site, visit.at);
+  const mark = (name: string, value: JsonValue) =>
+    store.recordEntry(0, PRESENCE + name, { value }, { local: true });
+  const outdated = cause === 'opened' ? forgottenMark(userId) : visitsTo(agentId);
+  const marks = await Promise.all([
+    mark(lastUserOf(agentId), hashOf(userId)),
+    mark(visitsTo(agentId) + hashOf(userId), visit),
+  ]);
+  await store.write([store.erasure(PRESENCE + outdated), ...marks], { relaxed: true });
   site.bus.post({ type: 'present', userId });
   // A user who acts is storing a message. A sandboxed frame refuses, which `getUsage` shows.
   if (cause === 'acted' && site.database !== undefined) persistQuietly().catch(() => undefined);

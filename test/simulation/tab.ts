@@ -141,6 +141,7 @@ export class Tab {
 
   async #openLink(process) {
     const { device, world, repository, userId } = this;
+    const knownAt = Date.now();
     const options = { userId, agentId: 'agent', worker: 'off', repository };
     const storage = { ...(await openStorage(options)), codec: process.codec };
     // A page that cannot open storage says so and keeps nothing. Here the visitor reloads it.
@@ -151,7 +152,7 @@ export class Tab {
     workspace.whereabouts = new PageWhereabouts(process, workspace.tabMemory('trail'));
     const link = new OwnerLink(workspace, async () => simulatedOwner(this, process, workspace));
     const [{ faults }, wasFull] = [world.scheduler, device.isFull];
-    await workspace.markPresent('opened');
+    await workspace.markPresent('opened', knownAt);
     // A device that cannot store who has come cannot know.
     if (userId === this.userId && faults === world.scheduler.faults && !wasFull && !device.isFull)
       world.ledger.users.opened(device, userId);
