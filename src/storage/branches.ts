@@ -85,7 +85,7 @@ async function descend(
 ): Promise<string[]> {
   const parents = new Map<string, string>();
   const endIds: string[] = [];
-  for (let level = [turnId]; level.length > 0; ) {
+  for (let level = [turnId]; level.length > 0;) {
     const children = await reader.readChildren(ref, level);
     level = level.flatMap((id, index) => {
       const childIds = children[index] ?? [];

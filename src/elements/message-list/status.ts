@@ -39,7 +39,8 @@ export function renderNotices(
   const button = (name: string, label: string, onClick: () => unknown) =>
     html`<button class="button" part="button ${name}" @click=${onClick}>${label}</button>`;
   const retry = button('retry', words.retry, () => conversation.resume());
-  const show = (id: string) => button('newest', words.showNewest, () => conversation.showVersion(id));
+  const show = (id: string) =>
+    button('newest', words.showNewest, () => conversation.showVersion(id));
   return [
     [...others, isQueuePaused ? words.queuePaused : undefined].map((text) => notice(text)),
     newestId && notice(words.goneOn, '', show(newestId)),

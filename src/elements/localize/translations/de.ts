@@ -66,7 +66,8 @@ export default {
   noReply: 'Es kam keine Antwort.',
   retry: 'Erneut versuchen',
   queued: 'Wartet auf Versand',
-  queuePaused: 'Was wartet, wird gesendet, sobald Sie es erneut versuchen oder eine weitere Nachricht senden.',
+  queuePaused:
+    'Was wartet, wird gesendet, sobald Sie es erneut versuchen oder eine weitere Nachricht senden.',
   withdraw: 'Zurückziehen',
   goneOn: 'Dieser Chat hat neuere Nachrichten in einer anderen Version.',
   showNewest: 'Anzeigen',

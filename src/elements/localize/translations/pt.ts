@@ -62,7 +62,8 @@ export default {
   noReply: 'Não chegou nenhuma resposta.',
   retry: 'Tentar de novo',
   queued: 'Aguardando envio',
-  queuePaused: 'O que está aguardando será enviado ao tentar novamente ou ao enviar outra mensagem.',
+  queuePaused:
+    'O que está aguardando será enviado ao tentar novamente ou ao enviar outra mensagem.',
   withdraw: 'Retirar',
   goneOn: 'Esta conversa tem mensagens mais recentes em outra versão.',
   showNewest: 'Mostrar',
