@@ -1,7 +1,5 @@
-import type { ChatClient, Connection, HeaderRecord, StreamOptions } from '../model/client.js';
-import { ThreadkeepError } from '../model/errors.js';
-import { BUILT_IN_PROTOCOLS } from '../protocols/built-in.js';
-import { createHttpClient } from '../protocols/http-client.js';
+import type { ChatClient, HeaderRecord, StreamOptions } from '../model/client.js';
+import { clientOf } from '../protocols/client-of.js';
 import type { Protocol } from '../protocols/protocol.js';
 import type { ThreadStore } from '../storage/thread-store.js';
 import { clearanceFor } from './clearance.js';
@@ -48,19 +46,3 @@ export function connect(
     ...(stop && { stop: async (run, options) => stop(run, await prepare(options)) }),
   };
 }
-
-function clientOf(connection: Connection | undefined, protocols: Extensions['protocols']) {
-  if (!connection) return failing(new ThreadkeepError('no-endpoint'));
-  const known = new Map(Object.entries({ ...BUILT_IN_PROTOCOLS, ...protocols }));
-  const protocol = known.get(connection.protocol);
-  if (protocol) return createHttpClient(protocol, connection);
-  const detail = `“${connection.protocol}” is none of ${[...known.keys()].join(', ')}.`;
-  return failing(new ThreadkeepError('unknown-protocol', detail));
-}
-
-/** A wrong setting fails the turn once it is stored, so that Retry can run it again. */
-const failing = (error: ThreadkeepError): ChatClient => ({
-  stream() {
-    throw error;
-  },
-});

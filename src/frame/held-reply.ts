@@ -2,18 +2,11 @@ import { untilAborted } from '../model/abort.js';
 import type { StreamOptions } from '../model/client.js';
 import { fromErrorInfo, ThreadkeepError, toErrorInfo } from '../model/errors.js';
 import { createId } from '../model/ids.js';
-import { BUILT_IN_PROTOCOLS } from '../protocols/built-in.js';
-import { createHttpClient } from '../protocols/http-client.js';
+import { clientOf } from '../protocols/client-of.js';
 import type { Call, FrameReply, Need, ReplyEvent, StartTask, Supply } from './messages.js';
 
 /** A read is answered well before the page would take the worker for dead. */
 const READ_MS = 3000;
-
-export function clientFor({ connection }: Call) {
-  const protocol = new Map(Object.entries(BUILT_IN_PROTOCOLS)).get(connection.protocol);
-  if (protocol) return createHttpClient(protocol, connection);
-  throw new ThreadkeepError('unknown-protocol', `The frame has no “${connection.protocol}”.`);
-}
 
 /** The frame's cookies go only where the site's own `fetch` would have sent them. */
 export function asSite(site: string, { connection }: Call, credentials: Call['credentials']) {
@@ -77,7 +70,7 @@ export class HeldReply {
         refreshHeaders: async () => (await this.#ask('headers')).headers,
       }),
     };
-    const client = clientFor(task);
+    const client = clientOf(connection);
     const updates = rejoin
       ? client.rejoin?.(request, { ...options, ...rejoin })
       : client.stream(request, options);

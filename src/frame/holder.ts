@@ -1,6 +1,7 @@
 import { untilAborted } from '../model/abort.js';
 import { toErrorInfo } from '../model/errors.js';
-import { asSite, clientFor, HeldReply } from './held-reply.js';
+import { clientOf } from '../protocols/client-of.js';
+import { asSite, HeldReply } from './held-reply.js';
 import type { FrameReply, FrameRequest, FrameTask, StartTask } from './messages.js';
 import { readShelved, removeExpired, shelve, unshelve } from './shelf.js';
 
@@ -38,7 +39,10 @@ export class Holder {
     if (task.type === 'stop') {
       const clear = () => Promise.resolve(asSite(site, task, task.credentials));
       const options = { connection: task.connection, clear, onWait: ignore };
-      await clientFor(task).stop?.(task.run, { ...options, signal: AbortSignal.timeout(STOP_MS) });
+      await clientOf(task.connection).stop?.(task.run, {
+        ...options,
+        signal: AbortSignal.timeout(STOP_MS),
+      });
       return {};
     }
     const name = JSON.stringify([site, task.ref.userId, task.ref.threadId, task.ref.turnId]);

@@ -1,18 +1,21 @@
 import { untilAborted } from '../../model/abort.js';
 import type { ChatClient, Connection } from '../../model/client.js';
 import { fromErrorInfo, ThreadkeepError } from '../../model/errors.js';
-import { BUILT_IN_PROTOCOLS } from '../../protocols/built-in.js';
-import { createHttpClient } from '../../protocols/http-client.js';
+import { clientOf } from '../../protocols/client-of.js';
 import { forVisitor } from '../provider-faults.js';
 import type { RunOptions } from './options.js';
+
+/** These backends know a thread by its id alone, which two of this server's users may share. */
+const FOR_PAGES_ONLY = { langgraph: undefined, 'cloudflare-agents': undefined };
 
 /** The client that answers on a server. Its errors are made safe before they are stored or synced. */
 export function agentClient(options: RunOptions, connection: Connection | undefined): ChatClient {
   const { client, logger = console } = options;
+  const protocols = { ...FOR_PAGES_ONLY, ...options.protocols };
   return {
     async *stream(request, streamOptions) {
       try {
-        yield* (client ?? connect(options, connection)).stream(request, streamOptions);
+        yield* (client ?? clientOf(connection, protocols)).stream(request, streamOptions);
       } catch (error) {
         streamOptions.signal.throwIfAborted();
         const isOurs = error instanceof ThreadkeepError;
@@ -26,17 +29,6 @@ export function agentClient(options: RunOptions, connection: Connection | undefi
       }
     },
   };
-}
-
-function connect({ protocols }: RunOptions, connection: Connection | undefined) {
-  if (!connection) throw new ThreadkeepError('no-endpoint');
-  // LangGraph knows a thread by its id alone, which two of this server's users may share.
-  const { langgraph, ...usable } = BUILT_IN_PROTOCOLS;
-  const known = new Map(Object.entries({ ...usable, ...protocols }));
-  const protocol = known.get(connection.protocol);
-  if (protocol) return createHttpClient(protocol, connection);
-  const detail = `“${connection.protocol}” is none of ${[...known.keys()].join(', ')}.`;
-  throw new ThreadkeepError('unknown-protocol', detail);
 }
 
 /** Fails a reply with the reason of `limit` when that aborts, even if the client takes no notice. */
