@@ -44,7 +44,9 @@ export class OpenTurn {
     const place = { id: turnId, parentId, at: Math.max(Date.now(), (live?.updatedAt ?? 0) + 1) };
     const keep = (name: string, body: Body, original?: boolean) =>
       store.recordEntry(epoch, name, body, { local: true, original });
-    const opened = { input, ...inheritedState(snapshot.leaf, snapshot.stateEdits) };
+    const stateEdit = snapshot.stateEdits.get(parentId ?? '') as Turn['stateEdit'];
+    const inherited = inheritedState(snapshot.leaf, snapshot.stateEdits);
+    const opened = defined({ input, ...inherited, stateEdit });
     const open = await keep(RECORDS.open, { ...opened, value: place });
     const settled = [
       parentId !== null && workPrefix(parentId),
@@ -71,11 +73,11 @@ export class OpenTurn {
     store: ThreadStore,
     agentId: string,
     epoch: number,
-    { id, parentId, at, input, state }: Turn,
+    { id, parentId, at, input, state, stateEdit }: Turn,
     head: readonly ChatResponseUpdate[],
   ): Promise<OpenTurn> {
     await store.write([store.erasure(RECORDS.journal)]);
-    const turn = defined({ id, parentId, at, input, state, output: [] });
+    const turn = defined({ id, parentId, at, input, state, stateEdit, output: [] });
     return new OpenTurn(store, agentId, epoch, turn, head);
   }
 

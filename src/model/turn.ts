@@ -1,3 +1,4 @@
+import type { JsonObject } from './json.js';
 import type { ChatMessage, ChatResponseUpdate, TurnOutcome } from './message.js';
 
 export interface OmittedFile {
@@ -27,6 +28,8 @@ export interface Turn extends TurnOutcome {
   readonly omitted?: Omissions;
   /** When the last of its reasoning, steps and calls ended, by the same clock as `at`. */
   readonly workEndedAt?: number;
+  /** What a page or a tool had changed in the shared state when this turn opened. */
+  readonly stateEdit?: JsonObject;
 }
 
 /** A piece of a reply, or the engine's own note on the turn. */

@@ -145,6 +145,7 @@ const outcome = {
     }),
   ),
   workEndedAt: v.optional(TimeSchema),
+  stateEdit: v.optional(v.record(v.string(), JsonSchema)),
   conversationId: text,
   finishReason: v.optional(
     v.picklist([

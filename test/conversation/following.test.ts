@@ -1,7 +1,8 @@
 import { expect } from 'chai';
 import { createId } from '../../src/model/ids.js';
+import { RECORDS } from '../../src/storage/records.js';
 import { text, until } from '../support/builders.js';
-import { say, useBrowser } from './tabs.js';
+import { call, say, useBrowser } from './tabs.js';
 
 describe('The branch in view', () => {
   const browser = useBrowser();
@@ -75,6 +76,19 @@ describe('The branch in view', () => {
     const newest = await pull(null, 'Uno');
     await until(() => tab.state.newestId === newest);
     expect(asked()).to.eql(['One', 'Two', 'Three']);
+  });
+
+  it('regenerates another device’s turn from the state that a tool had set there', async () => {
+    const execute = (_, { setState }) => setState({ basket: ['jacket'] });
+    tab.agent.tools = [{ name: 'add', execute }];
+    await tab.conversation.send('Add it');
+    (await browser.model.next()).add(call('add')).end();
+    await tab.answer('Added');
+    // The other device has the turns, and none of this one's local records.
+    await tab.workspace.storeOf('thread').erase(RECORDS.agentState);
+    await tab.reload();
+    await tab.conversation.regenerate(tab.turnIds.at(-1));
+    expect((await tab.answer('Again')).request.state).to.eql({ basket: ['jacket'] });
   });
 
   for (const asksMore of [false, true]) {

@@ -18,7 +18,10 @@ export function asVisitors({ echo, ...part }: Content): Content[] {
  * @param isDevices Whether a device is known to have written it. If not, it is most likely the
  *   server's own from an earlier release, so a reply that claims no author stays a reply.
  */
-export function asHearsay({ conversationId, state, ...turn }: Turn, isDevices: boolean): Turn {
+export function asHearsay(
+  { conversationId, state, stateEdit, ...turn }: Turn,
+  isDevices: boolean,
+): Turn {
   const retell = ({ author, ...message }: ChatMessage): ChatMessage => {
     const { role } = message;
     const contents = role === 'system' ? [] : message.contents.flatMap(asVisitors);
