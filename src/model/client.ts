@@ -1,6 +1,7 @@
 import type { JsonObject, JsonValue, MaybePromise } from './json.js';
 import type { ChatMessage, ChatResponseUpdate } from './message.js';
 import { jsonSchemaOf, type ToolSchema } from './tool-schema.js';
+import type { Turn } from './turn.js';
 
 /** What the model is told about a tool. */
 export interface ToolDefinition {
@@ -90,6 +91,10 @@ export interface ChatRequest {
   readonly regenerate?: boolean;
   /** If the backend keeps the thread: the id of the question that is edited or answered anew. */
   readonly replacesMessageId?: string;
+  /** The turn that this one is another version of, after an edit, Regenerate or Retry. */
+  readonly replaced?: Pick<Turn, 'output' | 'finishReason'>;
+  /** The backend is relied on to remember what `messages` leaves out. */
+  readonly isRemembered?: boolean;
   /** Laid over the top level of the request body, except that its `tools` join the others. */
   readonly body?: JsonObject;
 }
