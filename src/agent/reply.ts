@@ -62,6 +62,8 @@ export class Reply {
     const requests = await requestsFor(store, settings, calls, signal);
     const contents = await applyAllowances(store, turn, settings.tools ?? [], requests);
     const malformed = settings.tools?.length ? await refuseMalformed(store, turn) : [];
+    // A lease that was lost is not the visitor's Stop.
+    if (hasCode(signal.reason, 'cut-short')) throw signal.reason;
     if (signal.aborted) return { contents: [], finishReason: 'stopped' };
     return {
       contents: [...malformed, ...contents],

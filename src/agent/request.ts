@@ -1,12 +1,17 @@
 import type { ChatRequest } from '../model/client.js';
 import { defined } from '../model/defined.js';
 import type { JsonObject } from '../model/json.js';
-import type { Omissions, Turn } from '../model/turn.js';
+import { isCutShort, type Omissions, type Turn } from '../model/turn.js';
 import type { ThreadStore } from '../storage/thread-store.js';
 import { withoutAllowance } from '../transcript/allowances.js';
 import { readStateEdits, stateAfter } from './agent-state.js';
 import type { AgentSettings, Opening, TurnPlan } from './commands.js';
-import { DEFAULT_HISTORY_BUDGET, toRequestMessages, withoutRefusedFiles } from './history.js';
+import {
+  DEFAULT_HISTORY_BUDGET,
+  toRequestMessages,
+  withoutAsides,
+  withoutRefusedFiles,
+} from './history.js';
 import { fitHistory, type FittedHistory } from './omissions.js';
 import { walkBack } from './walk-back.js';
 
@@ -44,7 +49,7 @@ export async function buildRequest(
   const { turns, omitted } = await fit();
   const earlier = turns.length > 1 ? turns.slice(0, -1) : await store.readBranch(parentId, 1);
   const edits = await readStateEdits(store, earlier.at(-1));
-  const [replaced] = settings.isBackendOwned ? await store.readBranch(replacesId ?? null, 1) : [];
+  const [replaced] = await store.readBranch(replacesId ?? null, 1);
   const messages = toRequestMessages(turns, recent ? 1 : 0);
   // A backend that keeps the history may give its model more than the request holds.
   const isOnlyMemory = !stateful && !settings.isBackendOwned && budget > 0;
@@ -63,8 +68,29 @@ export async function buildRequest(
     instructions,
     stateful,
     regenerate,
-    replacesMessageId: replaced?.input.find(({ role }) => role === 'user')?.id,
+    replaced: replaced && defined({ output: replaced.output, finishReason: replaced.finishReason }),
+    isRemembered: !isOnlyMemory || undefined,
+    ...(settings.isBackendOwned && {
+      replacesMessageId: replaced?.input.find(({ role }) => role === 'user')?.id,
+      followsMessageId: await readLastKeptId(store, parentId),
+    }),
   });
+}
+
+async function readLastKeptId(store: ThreadStore, leafId: string | null) {
+  for await (const turn of walkBack(store, leafId)) {
+    const id = lastKeptIn(turn)?.id;
+    if (id) return id;
+  }
+  return undefined;
+}
+
+/** A backend may lack a reply that was cut short, and a question that got no reply at all. */
+function lastKeptIn(turn: Turn) {
+  const { input, output } = withoutAsides(turn);
+  return [...(turn.output.length > 0 ? input : []), ...(isCutShort(turn) ? [] : output)].findLast(
+    ({ role, contents }) => role !== 'tool' && contents.some((part) => !('approvalId' in part)),
+  );
 }
 
 function withOptions({ model, body, ignoresOptions }: AgentSettings, options: JsonObject = {}) {

@@ -95,6 +95,8 @@ export interface ChatRequest {
   readonly replaced?: Pick<Turn, 'output' | 'finishReason'>;
   /** The backend is relied on to remember what `messages` leaves out. */
   readonly isRemembered?: boolean;
+  /** If the backend keeps the thread: the id of the last message of the version that this follows. */
+  readonly followsMessageId?: string;
   /** Laid over the top level of the request body, except that its `tools` join the others. */
   readonly body?: JsonObject;
 }
