@@ -1,9 +1,21 @@
 import { fromLangChain } from './langchain.js';
 import type { HeaderSource } from '../model/client.js';
+import { filesIn } from '../model/content.js';
 import { ThreadkeepError } from '../model/errors.js';
 import type { ChatHistory, HistoryThread } from '../model/history.js';
-import type { JsonObject, JsonValue } from '../model/json.js';
-import { messagesIn, partsOf } from '../protocols/langgraph-messages.js';
+import type { JsonObject } from '../model/json.js';
+import type { ChatMessage } from '../model/message.js';
+import { Checkpoints, idOf } from '../protocols/langgraph-checkpoints.js';
+import {
+  ANSWER_TO,
+  FILES_OF,
+  isQuestion,
+  isSummary,
+  messagesIn,
+  noteOn,
+  partsOf,
+  textIn,
+} from '../protocols/langgraph-messages.js';
 import { ORIGINAL_ID, threadUrl, toUuid } from '../protocols/langgraph-threads.js';
 import { below } from '../protocols/runs.js';
 import { Service } from '../protocols/service.js';
@@ -21,6 +33,8 @@ export interface LangGraphHistoryOptions {
 
 /** Each thread comes with its whole state, so a page holds few. */
 const PAGE_SIZE = 20;
+/** A page of messages reaches back through a graph's summaries until it has this many questions. */
+const PAGE_QUESTIONS = 10;
 
 /** The threads of a LangGraph server, which has no search for words. */
 export function langGraphHistory(options: LangGraphHistoryOptions): ChatHistory {
@@ -46,17 +60,19 @@ export function langGraphHistory(options: LangGraphHistoryOptions): ChatHistory 
         for (const thread of asObjects(found)) threads.push(await summarize(service, thread));
         return { threads, cursor: found.length < PAGE_SIZE ? undefined : offset + found.length };
       }),
-    load: (threadId, { signal }) =>
+    load: (threadId, { cursor, signal }) =>
       withService(options, signal, async (service) => {
-        const found = await readState(service, threadId);
+        const checkpoints = new Checkpoints(service, threadId);
+        if (cursor) return readPage(checkpoints, await checkpoints.read(`${cursor}`), [], []);
+        const head = await readState(service, threadId);
         // The server says the same of a thread that is another user's as of one that it lacks.
-        if (!found) return new Response(null, { status: 404 });
-        const { values, tasks } = found;
-        // A task keeps its interrupt after it has finished, for as long as another still waits.
-        const waiting = asObjects(tasks).filter(({ result }) => !result);
-        const interrupts = waiting.flatMap((task) => asObjects(task.interrupts));
-        const { messages = [], __interrupt__, ...state } = asObject(values);
-        return { messages: fromLangChain(messages as JsonValue[], { interrupts }), state };
+        if (!head) return new Response(null, { status: 404 });
+        const { messages, __interrupt__, ...state } = asObject(head.values);
+        const interrupts = await checkpoints.waitingIn(head);
+        return {
+          ...(await readPage(checkpoints, head, messagesIn(head.values), interrupts)),
+          state,
+        };
       }),
     rename: (threadId, title) =>
       withService(options, undefined, (service) =>
@@ -67,6 +83,43 @@ export function langGraphHistory(options: LangGraphHistoryOptions): ChatHistory 
         service.call('DELETE', threadUrl(service, threadId), undefined, [404]),
       ),
   };
+}
+
+/** Some rows of a state, after those that the graph had dropped from its context by then. */
+async function readPage(
+  checkpoints: Checkpoints,
+  state: JsonObject,
+  rows: JsonObject[],
+  interrupts: readonly JsonObject[],
+) {
+  const pageUpTo = (cursor?: string) => ({ messages: toTranscript(rows, interrupts), cursor });
+  for (let earlier; (earlier = await checkpoints.beforeTrimming(state)); state = earlier.state) {
+    if (rows.filter(isQuestion).length >= PAGE_QUESTIONS) return pageUpTo(idOf(state));
+    rows = [...earlier.dropped, ...rows];
+  }
+  return pageUpTo();
+}
+
+/** A graph's messages as the visitor saw them, without what was written only for its model. */
+function toTranscript(rows: readonly JsonObject[], interrupts: readonly JsonObject[]) {
+  const spoken = rows.filter((row, index) => {
+    const before = rows[index - 1] ?? {};
+    // A node often adds the answer that it was given as a message of its own.
+    const isEcho = isQuestion(row) && noteOn(before, ANSWER_TO) && textIn(row) === textIn(before);
+    return !isSummary(row) && !isEcho;
+  });
+  const byId = new Map(spoken.map((row) => [row.id, row]));
+  return fromLangChain(spoken, { interrupts }).flatMap((message): ChatMessage[] => {
+    const row = byId.get(message.id) ?? {};
+    const [resultOf, text] = [noteOn(row, FILES_OF), noteOn(row, ANSWER_TO)];
+    const files = filesIn([message]).map((file) => ({ ...file, resultOf }));
+    if (resultOf) return [{ id: message.id, role: 'tool', contents: files }];
+    if (!text) return [message];
+    return [
+      { id: `${message.id}-asked`, role: 'assistant', contents: [{ type: 'text', text }] },
+      message,
+    ];
+  });
 }
 
 async function withService<T>(
@@ -116,7 +169,10 @@ async function summarize(service: Service, thread: JsonObject): Promise<HistoryT
   const readTitle = async () => {
     // The list has no values for a thread whose first run is under way, or whose last was stopped.
     const { values } = thread.values ? thread : ((await readState(service, uuid)) ?? {});
-    const question = messagesIn(values).find(({ type }) => type === 'human') ?? {};
+    const [first] = messagesIn(values).some(isSummary)
+      ? await new Checkpoints(service, uuid).at(1)
+      : [];
+    const question = messagesIn(first?.values ?? values).find(isQuestion) ?? {};
     return titleOf([{ role: 'user', contents: partsOf(question) }]);
   };
   return {

@@ -94,6 +94,8 @@ export interface ApprovalRequestContent extends ContentBase {
   readonly message?: string;
   /** A JSON Schema for the answer, where more than yes or no is wanted. */
   readonly responseSchema?: JsonObject;
+  /** The backend has only paused between steps, so the one choice is to continue. */
+  readonly pause?: boolean;
   /** Asked for by one of the page's tools. The backend sees only the call and its result. */
   readonly pageTool?: boolean;
   /** The question was asked on another page than this one. Shown, and never stored. */

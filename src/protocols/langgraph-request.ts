@@ -1,64 +1,139 @@
 import type { ChatRequest } from '../model/client.js';
-import { contentsOf } from '../model/content.js';
+import { contentsOf, filesIn, textOf } from '../model/content.js';
 import { defined } from '../model/defined.js';
-import { ThreadkeepError } from '../model/errors.js';
 import type { JsonObject } from '../model/json.js';
 import type { ChatMessage } from '../model/message.js';
 import { describeTool, encodeInput, NO_RESULT, nonEmpty, simplify } from './encoding.js';
-import { lastCalls, messagesIn, toAnswer } from './langgraph-messages.js';
+import { Checkpoints, findStart, interruptsIn, isRetry } from './langgraph-checkpoints.js';
+import { READ_STATE } from './langgraph-events.js';
+import {
+  ANSWER_TO,
+  FILES_OF,
+  lastCalls,
+  messagesIn,
+  PAUSE,
+  toAnswer,
+  toApproval,
+} from './langgraph-messages.js';
 import { ORIGINAL_ID, threadUrl, toUuid } from './langgraph-threads.js';
 import type { ProtocolService } from './protocol.js';
 import { below } from './runs.js';
-import { asObject, asObjects, isObject, stringify } from './wire.js';
+import { withToolFiles } from './tool-files.js';
+import { asObject, isObject, stringify } from './wire.js';
+
+/** From this many characters on, a state is too long to be sent again after every step. */
+const LONG_STATE = 1_000_000;
 
 /** Gives the run what the thread's state lacks: a question, the page's results, or answers. */
 export async function route(body: JsonObject, request: ChatRequest, service: ProtocolService) {
-  const { threadId, messages } = request;
+  const { threadId } = request;
+  const reading = { url: threadUrl(service, threadId, 'history'), body: { limit: 1 } };
+  if (body === READ_STATE) return reading;
   await service.call('POST', below(service.endpoint, 'threads'), {
     thread_id: toUuid(threadId),
     if_exists: 'do_nothing',
     metadata: { ...asObject(body.metadata), [ORIGINAL_ID]: threadId },
   });
-  const { values, checkpoint } = await findStart(request, service);
-  const last = messages.slice(-1);
-  const questions = last.filter(({ role }) => role === 'user');
-  const answers = contentsOf(last, 'approval-response').map((response) => {
-    const { approvalId } = response;
-    const asked = contentsOf(messages, 'approval-request').findLast(
-      (each) => each.approvalId === approvalId,
-    );
-    return [approvalId, toAnswer(response, asked?.arguments)] as const;
-  });
-  const { results, open } = lastCalls(messagesIn(values));
-  const added = open.flatMap(({ id, name }) => {
-    const found = contentsOf(messages, 'tool-result').findLast(({ callId }) => callId === id);
-    const { result = NO_RESULT, isError = !found } = found ?? {};
-    const outcome = { content: stringify(result), status: isError ? 'error' : 'success' };
-    // A provider refuses a question after a call that Stop or an interrupt left open.
-    return found || questions.length > 0
-      ? { type: 'tool', tool_call_id: id, name, ...outcome }
-      : [];
-  });
-  const update = {
-    ...request.changedState,
-    messages: [
-      // The state shows the results of a step that is half done, but new input discards that step.
-      ...(added.length > 0 ? results : []),
-      ...added,
-      ...(await Promise.all(questions.map(encodeQuestion))),
-    ],
-  };
+  const checkpoints = new Checkpoints(service, threadId);
+  const head = await checkpoints.read();
+  const { start, hasQuestion } = await findStart(request, checkpoints, head);
+  const waiting = start === head ? await checkpoints.waitingIn(head) : interruptsIn(start);
+  const fields = await inputFor(request, start, waiting, hasQuestion);
+  if (!fields) return reading;
+  // A run that goes on has to begin with the state, which holds what the failed one did.
+  const isLong = !isRetry(request) && JSON.stringify([start.values, fields]).length > LONG_STATE;
   return {
     url: threadUrl(service, threadId, 'runs', 'stream'),
     body: {
       ...body,
-      checkpoint,
+      ...(isLong && !request.body?.stream_mode && { stream_mode: ['messages-tuple', 'updates'] }),
+      checkpoint: start === head ? undefined : start.checkpoint,
       ...withContext(body, request),
-      ...(answers.length > 0
-        ? { command: { resume: Object.fromEntries(answers), update } }
-        : { input: update }),
+      ...fields,
     },
   };
+}
+
+/** The run's `input` or `command`. Gives nothing if the graph has to stay where it waits. */
+async function inputFor(
+  request: ChatRequest,
+  start: JsonObject,
+  waiting: readonly JsonObject[],
+  hasQuestion = false,
+) {
+  const { messages, changedState } = request;
+  const retry = isRetry(request);
+  const last = messages.slice(-1);
+  const question = last.find(({ role }) => role === 'user');
+  const stored = messagesIn(start.values);
+  const failed = interruptsIn(start, true);
+  const asked = [...waiting, ...failed];
+  const answers = contentsOf(last, 'approval-response').flatMap((response) => {
+    const interrupt = asked.find(({ id }) => id === response.approvalId);
+    return interrupt ? [[response.approvalId, toAnswer(response, interrupt.value)] as const] : [];
+  });
+  const hasArrived = retry && (!question || hasQuestion);
+  const [only, ...others] = (hasArrived ? failed : waiting).map((each) => toApproval(each, stored));
+  const isAnswer =
+    question?.contents.some(({ type }) => type === 'text') &&
+    only?.responseSchema?.type === 'string' &&
+    !only.responseSchema.enum &&
+    others.length + lastCalls(stored).open.length === 0;
+  if (isAnswer) answers.push([only.approvalId, textOf(last)]);
+  const isNew = question && !hasArrived;
+  const added = await resultsFor(stored, request, Boolean(isNew));
+  if (isNew)
+    added.push(
+      await encodeHuman(question, isAnswer ? { [ANSWER_TO]: only.message ?? '' } : undefined),
+    );
+  // The step that failed still has the update that came with its answer, which another would replace.
+  const update =
+    hasArrived && failed.length > 0 && added.length === 0
+      ? undefined
+      : { ...changedState, messages: added };
+
+  const [[id, answer] = []] = answers;
+  if (id?.startsWith(PAUSE)) {
+    const hasUpdate = added.length > 0 || (changedState && !retry);
+    return answer ? (hasUpdate ? { command: { update } } : { input: null }) : undefined;
+  }
+  if (id) return { command: { resume: Object.fromEntries(answers), update } };
+  if (added.length > 0) return { input: update };
+  // With no input a graph goes on from its last checkpoint, and would pass a breakpoint unasked.
+  return waiting.length > 0 ? undefined : { input: null };
+}
+
+/**
+ * The page's results for the calls that a thread leaves open, and then their files.
+ *
+ * @param closesAll A provider refuses a question after a call that Stop or an interrupt left open.
+ */
+async function resultsFor(
+  stored: readonly JsonObject[],
+  request: ChatRequest,
+  closesAll: boolean,
+): Promise<JsonObject[]> {
+  const { messages } = request;
+  const { results, open } = lastCalls(stored);
+  const added: JsonObject[] = [];
+  const files: JsonObject[] = [];
+  for (const { id, name } of open) {
+    const found = contentsOf(messages, 'tool-result').findLast(({ callId }) => callId === id);
+    if (!found && !closesAll) continue;
+    const { result = NO_RESULT, isError = !found } = found ?? {};
+    const outcome = { content: stringify(result), status: isError ? 'error' : 'success' };
+    added.push({ type: 'tool', tool_call_id: id, name, ...outcome });
+    const holder = messages.filter(({ contents }) => found && contents.includes(found));
+    const contents = filesIn(holder).filter(({ resultOf }) => resultOf === id);
+    // Every provider takes a file from the user, and not all take one from a tool.
+    const [, brought] = withToolFiles({
+      ...request,
+      messages: [{ role: 'tool', contents }],
+    }).messages;
+    if (brought) files.push(await encodeHuman(brought, { [FILES_OF]: id }));
+  }
+  // The state shows the results of a step that is half done, but new input discards that step.
+  return added.length > 0 ? [...results, ...added, ...files] : [];
 }
 
 /** What the graph's nodes are told of the page, and of the visitor's choices. */
@@ -76,27 +151,6 @@ function withContext(body: JsonObject, request: ChatRequest): JsonObject {
     : { context: { ...asked, ...told, ...asObject(body.context) } };
 }
 
-/** The thread's state, or else the checkpoint from before the question that is replaced. */
-async function findStart({ threadId, replacesMessageId }: ChatRequest, service: ProtocolService) {
-  const isBefore = ({ values }: JsonObject) =>
-    !messagesIn(values).some(({ id = null }) => id === replacesMessageId);
-  const head = asObject(await service.call('GET', threadUrl(service, threadId, 'state')));
-  if (isBefore(head)) return { ...head, checkpoint: undefined };
-  // These checkpoints have the state as each run found it. That is the whole thread, so few are read.
-  for (let limit = 1; ; limit *= 4) {
-    const states = asObjects(
-      await service.call('POST', threadUrl(service, threadId, 'history'), {
-        limit,
-        metadata: { source: 'input' },
-      }),
-    );
-    const found = states.find(isBefore);
-    if (found) return found;
-    if (states.length < limit)
-      throw new ThreadkeepError('refused', 'It has no earlier checkpoint.');
-  }
-}
-
 /** Blocks of this form are read by LangChain from before version 1 as well. */
 const fileBlock = (source: JsonObject, type = '', filename?: string) => ({
   type: /^(image|audio)/.exec(type)?.[1] ?? 'file',
@@ -105,12 +159,12 @@ const fileBlock = (source: JsonObject, type = '', filename?: string) => ({
   metadata: { filename },
 });
 
-async function encodeQuestion(message: ChatMessage): Promise<JsonObject> {
+async function encodeHuman(message: ChatMessage, notes?: JsonObject): Promise<JsonObject> {
   const parts = await encodeInput(message, 'langgraph', {
     text: (text) => ({ type: 'text', text }),
     file: ({ type, name, base64 }) =>
       fileBlock({ source_type: 'base64', data: base64 }, type, name),
     link: ({ url, type, name }) => fileBlock({ source_type: 'url', url }, type, name),
   });
-  return { type: 'human', id: message.id, content: simplify(parts) };
+  return { type: 'human', id: message.id, content: simplify(parts), additional_kwargs: notes };
 }

@@ -1,8 +1,20 @@
-import { textOf, type Content } from '../model/content.js';
+import { contentsOf, type Content } from '../model/content.js';
+import type { ChatRequest } from '../model/client.js';
 import type { JsonObject } from '../model/json.js';
 import type { ChatResponseUpdate } from '../model/message.js';
 import { ArrivingCalls, type DraftCall } from './decoding.js';
-import { messagesIn, partsOf, sourcesOf, toApproval } from './langgraph-messages.js';
+import { isRetry } from './langgraph-checkpoints.js';
+import { READ_STATE, withStates } from './langgraph-events.js';
+import {
+  isQuestion,
+  mediaOf,
+  messagesIn,
+  partsOf,
+  sourcesOf,
+  textIn,
+  toApproval,
+  trimmedFrom,
+} from './langgraph-messages.js';
 import { route } from './langgraph-request.js';
 import { madeBy, Subgraphs } from './langgraph-subgraphs.js';
 import { runs } from './langgraph-threads.js';
@@ -28,8 +40,6 @@ export const langGraph: Protocol = {
 
 /** The type is `ai`, or `AIMessageChunk` in Python. */
 const isModels = ({ type }: JsonObject) => /^ai/i.test(asString(type));
-
-const textIn = (message: JsonObject) => textOf([{ contents: partsOf(message) }]);
 
 /** A subgraph that a tool runs is a sub-agent from the start. */
 const isInTool = (path: string) => /(^|\|)tools:/.test(path);
@@ -66,13 +76,28 @@ class StreamedCalls {
   }
 }
 
+/** The ids of those messages of a run's first state that are no part of its reply. */
+function knownIn(messages: readonly JsonObject[], request: ChatRequest) {
+  const [sent, retry] = [request.messages, isRetry(request)];
+  // A device that joins late has one turn for all that followed the question, interrupts or not.
+  const start =
+    retry || sent.at(-1)?.role === 'user' ? messages.findLastIndex(isQuestion) : Infinity;
+  const shown = new Set<unknown>([
+    ...sent.map(({ id }) => id),
+    ...contentsOf(retry ? sent : [], 'tool-result').map(({ callId }) => callId),
+  ]);
+  return messages
+    .filter(({ id, tool_call_id }, index) => index <= start || shown.has(tool_call_id ?? id))
+    .map(({ id }) => id);
+}
+
 /**
  * Tokens are shown as they come, from any model that the graph calls. The state that follows each
  * step is the truth: it adds calls, results and what was not streamed, and takes back what it lacks.
  */
 async function* decode(
   events: AsyncIterable<JsonObject>,
-  { request }: Exchange,
+  { request, send }: Exchange,
 ): AsyncGenerator<ChatResponseUpdate> {
   /** The text so far of each message that is shown. */
   const said = new Map<string, string>();
@@ -86,7 +111,9 @@ async function* decode(
   const delegated = new Set<string>();
   /** What subgraphs that are nodes have said. It is the answer if the graph's state takes it. */
   const offered = new Map<string, ChatResponseUpdate>();
-  for await (const { type, data } of events) {
+  const pictured = new Set<string>();
+  let isStateStale = false;
+  for await (const { type, data, isPartial } of withStates(events, request)) {
     const { messages: given, __interrupt__: interrupts, ...state } = asObject(data);
     const [chunk = {}, origin = {}] = asObjects(data);
     if (type === 'end') {
@@ -94,7 +121,7 @@ async function* decode(
       break;
     }
     // Only a `messages` event is a list. Its name may go on with a subgraph's path.
-    if (isModels(chunk)) {
+    if (isModels(chunk) && !known?.includes(chunk.id) && origin.lc_source !== 'summarization') {
       const messageId = asString(chunk.id);
       const path = asString(origin.langgraph_checkpoint_ns).split('|').slice(0, -1).join('|');
       const contents = [...partsOf({ ...chunk, tool_calls: [] }), ...calls.read(chunk)];
@@ -129,19 +156,18 @@ async function* decode(
     if (type !== 'values') continue;
     isWhole = true;
     if (given) {
+      // What a graph drops to shorten its context has still been said.
+      for (const { id } of trimmedFrom(messages, messagesIn(data))) said.delete(asString(id));
       messages = messagesIn(data);
-      // A device that joins late has one turn for all that followed the question, interrupts or not.
-      const start =
-        request.messages.at(-1)?.role === 'user'
-          ? messages.findLastIndex(({ type }) => type === 'human') + 1
-          : undefined;
-      known ??= messages.slice(0, start).map(({ id }) => id);
+      known ??= knownIn(messages, request);
+      isStateStale ||= Boolean(isPartial) && Object.keys(state).length > 0;
       const retract = [...said.keys()].filter(
         (id) =>
           !messages.some((message) => message.id === id && textIn(message) === said.get(id)) &&
           said.delete(id),
       );
-      yield { contents: [], state, retract: [...retract, ...calls.abandoned(messages)] };
+      retract.push(...calls.abandoned(messages));
+      yield { contents: [], retract, ...(!isPartial && { state }) };
       for (const [id, update] of offered) {
         if (update.contents.length > 0 && !messages.some((message) => message.id === id))
           yield update;
@@ -157,6 +183,8 @@ async function* decode(
           return { ...part, serverRun: !request.tools.some(({ name }) => name === part.name) };
         });
         said.set(messageId, textIn(message));
+        if (role === 'assistant' && !pictured.has(messageId)) contents.push(...mediaOf(message));
+        pictured.add(messageId);
         yield { messageId, role, contents: [...contents, ...sourcesOf(message)] };
       }
     }
@@ -164,4 +192,9 @@ async function* decode(
       yield { messageId: asString(interrupt.id), contents: [toApproval(interrupt, messages)] };
   }
   yield { contents: [], finishReason: isWhole ? 'stop' : 'interrupted' };
+  // Only the server has the reducers that make a state of its updates.
+  for await (const { values } of isStateStale ? send(READ_STATE) : []) {
+    const { messages, ...state } = asObject(values);
+    if (values) yield { contents: [], state };
+  }
 }

@@ -88,6 +88,7 @@ function contentSchema<const E extends v.ObjectEntries>(file: E) {
       labels: v.optional(v.record(v.string(), v.string())),
       message: text,
       responseSchema: v.optional(JsonObjectSchema),
+      pause: flag,
       pageTool: flag,
     }),
     part('approval-response', {

@@ -11,7 +11,9 @@ import { runTurn, withFetch } from '../protocols/support.js';
 import { lines, question, text, until } from '../support/builders.js';
 import { nextReply, Project, startLangGraph } from './support.js';
 
-const GRAPHS = ['agent', 'routed', 'form', 'parallel', 'batched', 'perCall', 'delegating'];
+const SOURCE = readFileSync(new URL('graphs.js', import.meta.url), 'utf8');
+const GRAPHS = SOURCE.match(/(?<=^export const )\w+/gm);
+const SIZE = 1e6;
 const PICTURE = Buffer.from('iVBORw0KGgo=', 'base64');
 
 describe('graphs on LangGraph’s development server', () => {
@@ -22,7 +24,7 @@ describe('graphs on LangGraph’s development server', () => {
     const graphs = Object.fromEntries(GRAPHS.map((name) => [name, `./graphs.js:${name}`]));
     project = new Project({
       'langgraph.json': JSON.stringify({ node_version: '20', graphs }),
-      'graphs.js': readFileSync(new URL('graphs.js', import.meta.url)),
+      'graphs.js': SOURCE,
     });
     endpoint = await startLangGraph(project, site);
   });
@@ -143,16 +145,190 @@ describe('graphs on LangGraph’s development server', () => {
     expect(stateOf(tab)).to.eql({ notes: ['replied'] });
   });
 
-  it('says why a run failed, and does not repeat the question at Retry', async () => {
-    const tab = await open();
-    await tab.conversation.send('Hi');
+  const ALONE = { history: undefined, resume: undefined };
+  async function failAndRetry(tab) {
     (await next()).fail(400, { error: { message: 'No such model' } });
     await until(() => tab.state.turns.at(-1).turn.error?.detail.includes('No such model'));
     await tab.conversation.retry();
+  }
+  /** Has the model answer, and gives what it was asked. */
+  async function say(tab, words) {
     const reply = await next();
-    expect(reply.lines).to.eql(['user: Hi']);
-    reply.text('Hello').end();
-    await agree(tab, ['user: Hi', 'assistant: Hello']);
+    reply.text(words).end();
+    await until(() => tab.shown.at(-1) === `assistant: ${words}` && tab.state.status === 'idle');
+    return reply.lines;
+  }
+
+  for (const [name, more] of Object.entries({ 'with history': {}, alone: ALONE })) {
+    it(`goes on from the step that failed, and charges once, ${name}`, async () => {
+      const tab = await open('charging', more);
+      await tab.conversation.send('Buy');
+      await failAndRetry(tab);
+      await failAndRetry(tab);
+      expect(await say(tab, 'Paid')).to.eql(['user: Buy', 'assistant: Charge 1.']);
+      await agree(tab, ['user: Buy', 'assistant: Charge 1.', 'assistant: Paid']);
+    });
+
+    it(`charges once when a run fails after an approval, ${name}`, async () => {
+      const tab = await open('confirming', more);
+      await tab.conversation.send('Buy');
+      await tab.conversation.approve((await approvalsIn(tab))[0].approvalId);
+      await failAndRetry(tab);
+      await say(tab, 'Paid');
+      await agree(tab, ['user: Buy', 'assistant: Charge 1.', 'assistant: Paid']);
+    });
+
+    it(`takes a typed message as the answer to a question, also at Retry, ${name}`, async () => {
+      const tab = await open('town', more);
+      await tab.conversation.send('Book');
+      expect((await approvalsIn(tab))[0].responseSchema).to.eql({ type: 'string' });
+      await tab.conversation.send('Oslo');
+      await failAndRetry(tab);
+      expect(await say(tab, 'Booked')).to.eql(['user: To Oslo']);
+      const said = ['user: Book', 'assistant: Which town?', 'user: Oslo', 'assistant: Booked'];
+      await agree(more === ALONE ? await open('town') : tab, said);
+    });
+  }
+
+  it('retries an earlier failure from its own step, and regenerates from the question', async () => {
+    const tab = await open('charging', ALONE);
+    await tab.conversation.send('Buy');
+    (await next()).fail(400, { error: { message: 'Down' } });
+    await until(() => tab.state.turns.at(-1).turn.error);
+    await tab.conversation.send('More');
+    await say(tab, 'Yes');
+    await tab.conversation.regenerate(tab.turnIds[0]);
+    expect(await say(tab, 'Paid')).to.eql(['user: Buy', 'assistant: Charge 1.']);
+    await tab.conversation.regenerate(tab.turnIds[0]);
+    expect(await say(tab, 'Anew')).to.eql(['user: Buy', 'assistant: Charge 3.']);
+  });
+
+  it('waits at each breakpoint, on any device, and a Retry passes none', async () => {
+    const messages = [question('Buy', 'q')];
+    const [pause] = (await turn({ model: 'pausing', messages })).parts('approval-request');
+    const replaced = { output: [], finishReason: 'interrupted' };
+    const retry = { regenerate: true, replaced, replacesMessageId: 'q' };
+    const again = await turn({ model: 'pausing', messages, ...retry });
+    expect([again.text, again.parts('approval-request')]).to.eql(['Charge 1.', [pause]]);
+    const tab = await open('pausing');
+    const waiting = () => partsIn(tab, 'approval-request').at(-1);
+    for (const words of ['Charge 1.', 'Charge 2.']) {
+      await until(() => tab.shown.at(-1) === `assistant: ${words}` && !tab.state.turns.at(-1).open);
+      expect(waiting().pause).to.equal(true);
+      await tab.conversation.approve(waiting().approvalId);
+    }
+    await agree(tab, ['user: Buy', ...[1, 2, 3].map((count) => `assistant: Charge ${count}.`)]);
+  });
+
+  it('goes on from the version in view', async () => {
+    const tab = await open('agent', { ...ALONE, historyBudget: 0 });
+    await tab.conversation.send('Paris');
+    await say(tab, 'France');
+    const [paris] = tab.turnIds;
+    await tab.conversation.edit(paris, 'Rome');
+    await say(tab, 'Italy');
+    const [rome] = tab.turnIds;
+    await tab.conversation.showVersion(paris);
+    await tab.conversation.send('Book it');
+    expect(await say(tab, 'Booked')).to.eql(['user: Paris', 'assistant: France', 'user: Book it']);
+    await tab.conversation.showVersion(rome);
+    await tab.conversation.regenerate(rome);
+    expect(await say(tab, 'Lazio')).to.eql(['user: Rome']);
+    await tab.conversation.showVersion(rome);
+    await tab.conversation.send('Go');
+    expect(await say(tab, 'Gone')).to.eql(['user: Rome', 'assistant: Italy', 'user: Go']);
+  });
+
+  it('keeps what a summary replaces, on every device, and can edit it', async () => {
+    const tab = await open('summarizing');
+    const said = [];
+    for (const asked of ['One', 'Two', 'Three', 'Four']) {
+      await tab.conversation.send(asked);
+      if (asked === 'Four') {
+        (await next()).text('Looking').call('a', 'track').end('tool_calls');
+        (await next()).call('b', 'track').end('tool_calls');
+      }
+      const [first] = await say(tab, `Re ${asked}`);
+      expect(first.includes('They talked.')).to.equal(said.length >= 4);
+      said.push(
+        `user: ${asked}`,
+        ...(asked === 'Four' ? ['assistant: Looking'] : []),
+        `assistant: Re ${asked}`,
+      );
+      await agree(tab, said);
+    }
+    await agree(await open('summarizing'), said);
+    const { threads } = await langGraphHistory({ endpoint }).list({});
+    expect(threads[0]).to.include({ id: threadId, title: 'One' });
+    await tab.conversation.edit(tab.turnIds[1], 'Five');
+    expect(await say(tab, 'Re Five')).to.eql([...said.slice(0, 2), 'user: Five']);
+    await agree(tab, [...said.slice(0, 2), 'user: Five', 'assistant: Re Five']);
+  });
+
+  it('gives what a graph has trimmed a page at a time', async () => {
+    const asked = Array.from({ length: 12 }, (_, index) => `${index}`);
+    await turn({ model: 'trimming', messages: [question('Hi', 'q')] });
+    const messages = asked.map((content) => ({ type: 'human', content }));
+    await turn({ model: 'trimming', messages: [question('x', 'x')] });
+    await fetch(`${endpoint}/threads/${toUuid(threadId)}/runs/wait`, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json' },
+      body: JSON.stringify({ assistant_id: 'trimming', input: { messages } }),
+    }).then((response) => response.json());
+    const newest = await load();
+    const older = await langGraphHistory({ endpoint }).load(threadId, { cursor: newest.cursor });
+    expect(newest.cursor).to.be.a('string');
+    expect(older.cursor).to.equal(undefined);
+    expect(lines([...older.messages, ...newest.messages])).to.eql([
+      ...['user: Hi', 'assistant: Re Hi', 'user: x', 'assistant: Re x'],
+      ...asked.map((words) => `user: ${words}`),
+      'assistant: Re 11',
+    ]);
+  });
+
+  const pdfOf = (size) => {
+    const blob = new Blob([new Uint8Array(size)], { type: 'application/pdf' });
+    return [
+      { id: 'q', role: 'user', contents: [text('Read'), { type: 'data', name: 'a.pdf', blob }] },
+    ];
+  };
+
+  it('is not sent a large file again after each step', async () => {
+    const { fetch } = globalThis;
+    let received = 0;
+    const counting = async (url, init) => {
+      const transform = (chunk, stream) => ((received += chunk.length), stream.enqueue(chunk));
+      const response = await fetch(url, init);
+      return new Response(response.body.pipeThrough(new TransformStream({ transform })), response);
+    };
+    const running = withFetch(counting, () => turn({ model: 'batched', messages: pdfOf(SIZE) }));
+    for (const id of 'abcde') (await next()).text(id).call(id, 'track').end('tool_calls');
+    (await next()).call('r', 'refund', { order: '7' }).end('tool_calls');
+    const { parts, finishReason } = await running;
+    expect(parts('text').map((part) => part.text)).to.eql([...'abcde']);
+    expect(parts('tool-result').map(({ callId }) => callId)).to.eql([...'abcde']);
+    expect([finishReason, parts('approval-request')[0].callId]).to.eql(['stop', 'r']);
+    expect(received).to.be.below(SIZE);
+  });
+
+  for (const size of [10, 1e6]) {
+    it(`shows a picture, every string and the state, after a file of ${size} bytes`, async () => {
+      const answer = await turn({ model: 'drawing', messages: pdfOf(size) });
+      expect([answer.text, answer.state]).to.eql(['First. Second.', { notes: ['drawn'] }]);
+      expect(answer.parts('data').map(({ blob }) => blob.size)).to.eql([PICTURE.length]);
+    });
+  }
+
+  it('gives the model the files of a page’s tool, which stay the tool’s', async () => {
+    const tools = [{ name: 'look', execute: () => new Blob([PICTURE], { type: 'image/png' }) }];
+    const tab = await open(undefined, { tools });
+    await tab.conversation.send('Look');
+    (await next()).call('a', 'look').end('tool_calls');
+    const reply = await next();
+    expect(reply.body.messages.at(-1).content.at(-1).image_url.url).to.include('iVBORw0KGgo=');
+    reply.text('Seen').end();
+    await agree(tab, ['user: Look', 'assistant: Seen']);
+    expect(contentsOf((await load()).messages, 'data').map((file) => file.resultOf)).to.eql(['a']);
   });
 
   it('refuses a second run and an unknown graph, and stops a run without `resume`', async () => {
