@@ -32,6 +32,9 @@ export interface Turn extends TurnOutcome {
   readonly stateEdit?: JsonObject;
 }
 
+/** The parent of a thread's first cached turn, while its backend has older messages. */
+export const NOT_LOADED = 'not-loaded';
+
 /** A piece of a reply, or the engine's own note on the turn. */
 export type TurnUpdate = ChatResponseUpdate & Pick<Turn, 'omitted' | 'workEndedAt'>;
 

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { messagesOf } from '../../src/model/turn.js';
-import { NOT_LOADED, reconcile } from '../../src/owners/history/reconcile.js';
+import { messagesOf, NOT_LOADED } from '../../src/model/turn.js';
+import { reconcile } from '../../src/owners/history/reconcile.js';
 import { createRandom } from '../simulation/random.js';
 import { lines } from '../support/builders.js';
 import { row } from './backend.js';
@@ -53,6 +53,83 @@ describe('Reconciling a cached thread with its backend', () => {
   it('keeps a reply that the backend has yet to save, and asks again', () => {
     const result = pull(withOwn(EMPTY, 'q1', 'a1'), rows(1).slice(0, 1));
     expect([shown(result), result.isUnsettled]).to.eql([lines(rows(1)), true]);
+  });
+
+  it('does not take the answer to an earlier “q1” for that of one that failed', () => {
+    for (const [said, code] of [
+      ['', 'network'],
+      ['', 'server-error'],
+      ['Other', 'server-error'],
+    ]) {
+      const failed = withOwn(EMPTY, 'q1', said, { finishReason: 'error', error: { code } });
+      const result = pull(failed, rows(1));
+      expect(shown(result)).to.eql([...lines(rows(1)), ...shown(failed)]);
+      expect(result.turns[1].error).to.eql({ code });
+      // The backend may have saved the question before it failed.
+      expect(pull(failed, rows(1).slice(0, 1)).turns.map(({ error }) => error)).to.eql([{ code }]);
+      const [, answer] = rows(1);
+      const byId = pull(failed, [row('user', 'q1', 'own-q1'), answer]);
+      expect([shown(byId), byId.turns[0].finishReason]).to.eql([lines(rows(1)), 'stop']);
+    }
+  });
+
+  describe('where the backend lacks what it has streamed,', () => {
+    const sentIds = new Set(['own-q2']);
+    const asked = (said, more?) => withOwn(pull(EMPTY, rows(1)), 'q2', said, more);
+    /** The outcomes of loads at these times. */
+    const pullsAt = (times, cached, messages, sent = sentIds) =>
+      times.map((askedAt) => (cached = pull({ ...cached, sentIds: sent }, messages, { askedAt })));
+    const lastLines = (results) => results.map((result) => shown(result).at(-1));
+
+    it('lets withdrawn words go after two seconds, and asks again for thirty', () => {
+      for (const finishReason of ['stop', 'interrupted']) {
+        const cached = asked('a2 WITHDRAWN', { finishReason });
+        const results = pullsAt([0, 1999, 2000, 29_999, 30_000], cached, rows(1, 2));
+        expect(lastLines(results).map((line) => line.includes('WITHDRAWN'))).to.eql([
+          true,
+          true,
+          false,
+          false,
+          false,
+        ]);
+        expect(results.map(({ isUnsettled }) => isUnsettled)).to.eql([
+          true,
+          true,
+          true,
+          true,
+          finishReason !== 'stop',
+        ]);
+        expect(results[4].turns[1].finishReason).to.equal(finishReason);
+      }
+    });
+
+    it('stops asking as soon as the rest has been saved', () => {
+      const [waiting] = pullsAt([0], asked('a2'), rows(1));
+      const [saved] = pullsAt([100], waiting, rows(1, 2));
+      expect([saved.isUnsettled, saved.ledger]).to.eql([false, { leafId: 'own-q2', pending: [] }]);
+    });
+
+    it('lets a removed question or reply go, and sooner if the thread has gone on', () => {
+      const after = (messages) => lastLines(pullsAt([0, 2000, 30_000], asked('a2'), messages));
+      const [a1, q2, a2, , a3] = lines(rows(1, 2, 3)).slice(1);
+      expect(after(rows(1))).to.eql([a2, a2, a1]);
+      expect(after(rows(1, 2).slice(0, -1))).to.eql([a2, a2, q2]);
+      expect(after(rows(1, 3))).to.eql([a2, a3, a3]);
+    });
+
+    it('never lets go of what failed, awaits a tool, or was not sent', () => {
+      const kept = [
+        [asked('a2', { finishReason: 'error' }), sentIds],
+        [asked('a2', { finishReason: 'interrupted' }), sentIds],
+        [asked('a2', { finishReason: 'tool-calls' }), sentIds, 'own-q2'],
+        [asked('a2'), new Set()],
+      ];
+      for (let [cached, sentIds, atWorkId] of kept) {
+        for (const askedAt of [0, 1e9])
+          cached = pull({ ...cached, sentIds, atWorkId }, rows(1, 3), { askedAt });
+        expect(shown(cached)).to.eql(lines(rows(1, 3, 2)));
+      }
+    });
   });
 
   it('makes an interrupted reply whole, and leaves a stopped one marked', () => {

@@ -6,7 +6,6 @@ import { withLease } from '../../guard/with-lease.js';
 import type { GuardedThread } from '../../agent/admission.js';
 import type { CacheStore } from '../../storage/entry-store.js';
 import { RECORDS, USER_RECORDS } from '../../storage/records.js';
-import { NAMES } from '../../storage/repository/names.js';
 import { receivedOf } from '../../storage/repository/unsynced.js';
 import type { ThreadStore } from '../../storage/thread-store.js';
 import {
@@ -18,8 +17,7 @@ import {
 } from '../../storage/withheld.js';
 import { asks } from '../../transcript/refused-files.js';
 import { NAMED } from './move.js';
-import type { Ledger } from './reconcile.js';
-import { isUnsent, LISTED, UNLISTED } from './thread-cache.js';
+import { isUnsent, LISTED, readLedger, UNLISTED } from './thread-cache.js';
 
 export type Denial = 401 | 403 | 404;
 
@@ -74,7 +72,7 @@ export async function withhold({ store, guard }: GuardedThread, denial: Denial):
     const entries = await readEntries(entryStore, userId, threadId);
     const turns = entries.filter((entry) => entry.kind === 'turn');
     const names = entries.flatMap((entry) => (entry.kind === 'record' ? entry.name : []));
-    const ledger = (await store.readRecord(NAMES.ledger))?.value as Ledger | undefined;
+    const ledger = await readLedger(store);
     const received = receivedOf(turns, ledger).length;
     const isKnown = received > 0 || names.includes(LISTED) || names.includes(UNLISTED);
     // A question that never reached the backend keeps its place, and its Retry.

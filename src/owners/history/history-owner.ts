@@ -11,6 +11,7 @@ import { overHostThread } from './host-thread.js';
 import { ListPull } from './list-pull.js';
 import { isNamed, markNamed, moveThread, readNewId } from './move.js';
 import { Puller } from './puller.js';
+import { markSent } from './thread-cache.js';
 import { ThreadPull } from './thread-pull.js';
 
 /** The team keeps the threads, and this browser's store is a cache of them. `inner` runs the replies. */
@@ -40,7 +41,11 @@ function overBackend(inner: Owner, workspace: Workspace): Owner {
     switch (command.type) {
       case 'send': {
         const threadId = await idToSendIn(puller, command.threadId, signal);
-        return inner.execute({ ...command, threadId }, signal);
+        const isSent = await inner.execute({ ...command, threadId }, signal);
+        const { input, turnId } = command.opening;
+        if (isSent && input.length > 0)
+          await Promise.allSettled([markSent(workspace.storeOf(threadId), turnId)]);
+        return isSent;
       }
       case 'append-now':
         if (command.isNamed) await markNamed(workspace.storeOf(command.threadId));

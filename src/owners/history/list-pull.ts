@@ -1,11 +1,17 @@
 import { checkThreads, Walk, type ListedThread } from './checks.js';
 import { release } from './denial.js';
 import { isNamed } from './move.js';
-import { evict, LISTED, storeSummary } from './thread-cache.js';
+import { evict, LISTED, storeSummary, type Summary } from './thread-cache.js';
 import type { ChatHistory } from '../../model/history.js';
 import type { SearchHit } from '../../model/repository.js';
 import { Queue } from '../../model/queue.js';
 import type { Puller } from './puller.js';
+
+/** Keeps one tab's older list from being stored over another's newer one. */
+const LIST_LOCK = 'threadkeep:history-list';
+const BATCH = 10;
+/** So many threads fill the screen, and are shown before the others have been stored. */
+const FIRST_SHOWN = 5 * BATCH;
 
 /** Brings the backend's list of threads into the cache, and takes the visitor's changes to it. */
 export class ListPull {
@@ -76,21 +82,34 @@ export class ListPull {
       if (walk.cursor === undefined) await puller.withholdIfDenied(error, () => this.#findCached());
       throw error;
     });
+    const summaries = threads.map((thread) => {
+      reached = thread.updatedAt ?? Math.min(reached, askedAt) - 1;
+      return { ...thread, updatedAt: reached };
+    });
     await puller.exclusively(async () => {
-      let hasChanged = false;
-      for (const thread of threads) {
-        reached = thread.updatedAt ?? Math.min(reached, askedAt) - 1;
-        const summary = { ...thread, updatedAt: reached };
-        await release(puller.workspace.threadOf(thread.id).store);
-        hasChanged =
-          (await storeSummary(puller.workspace.threadOf(thread.id), summary)) || hasChanged;
-      }
+      await this.#store(summaries);
       walk.advance(threads, cursor);
       await this.#evictUnlisted(walk, cursor === undefined ? -Infinity : reached);
-      const { site, userId } = puller.workspace;
-      if (hasChanged) site.bus.post({ type: 'changed', userId });
-    });
+    }, LIST_LOCK);
     return reached;
+  }
+
+  /** A few at a time, so that a message, or a thread that is opened, need not wait for the rest. */
+  async #store(summaries: readonly Summary[]): Promise<void> {
+    const { workspace } = this.#puller;
+    let hasChanged = false;
+    for (let start = 0; start < summaries.length; start += BATCH) {
+      const end = start + BATCH;
+      await this.#puller.exclusively(async () => {
+        for (const summary of summaries.slice(start, end)) {
+          const thread = workspace.threadOf(summary.id);
+          await release(thread.store);
+          if (await storeSummary(thread, summary)) hasChanged = true;
+        }
+      });
+      if (hasChanged && (end === FIRST_SHOWN || end >= summaries.length))
+        workspace.site.bus.post({ type: 'changed', userId: workspace.userId });
+    }
   }
 
   async #findCached(): Promise<string[]> {
@@ -107,7 +126,7 @@ export class ListPull {
         ? undefined
         : await entryStore.readThread({ userId, threadId });
       if (!row || row.buried || row.agentId !== agentId || row.updatedAt <= since) continue;
-      await evict(this.#puller.workspace.threadOf(threadId));
+      await this.#puller.exclusively(() => evict(this.#puller.workspace.threadOf(threadId)));
     }
   }
 }

@@ -14,6 +14,17 @@ function isSameReply(ours: Exchange, theirs: Exchange): boolean {
 const isSameQuestion: Likeness = (ours, theirs) =>
   !!ours.question && !!theirs.question && askedIn(ours) === askedIn(theirs);
 
+/**
+ * Words alone do not show that a question which failed here has been answered there: the visitor
+ * may have said the same on another device. A backend that was only slow does have the question.
+ */
+const isSameAttempt: Likeness = (ours, theirs) => {
+  const { finishReason, error } = ours.turns[0]!;
+  const hasOnlyWork = ours.reply.length > 0 && saidIn(ours) === '';
+  const hasFailed = finishReason === 'error' && error?.code !== 'stalled' && !hasOnlyWork;
+  return isSameQuestion(ours, theirs) && !(hasFailed && theirs.reply.length > 0);
+};
+
 /** Ways to know our own exchange under the backend's ids, the surest first. */
 const LIKENESSES: readonly Likeness[] = [
   // A backend may add to a question, such as what it has looked up.
@@ -21,8 +32,8 @@ const LIKENESSES: readonly Likeness[] = [
     !ours.question === !theirs.question &&
     askedIn(theirs).includes(askedIn(ours)) &&
     isSameReply(ours, theirs),
-  (ours, theirs) => ours.reply.length > 0 && isSameQuestion(ours, theirs),
-  isSameQuestion,
+  (ours, theirs) => ours.reply.length > 0 && isSameAttempt(ours, theirs),
+  isSameAttempt,
   (ours, theirs) =>
     saidIn(ours).length >= TELLING_LENGTH && saidIn(theirs).startsWith(saidIn(ours)),
   // A reply that was rejoined before its question had been loaded.

@@ -55,9 +55,9 @@ export class Puller {
   }
 
   /** Runs `work` while no other tab changes this user's cache, and while they cannot be removed. */
-  async exclusively<T>(work: () => Promise<T>): Promise<T> {
+  async exclusively<T>(work: () => Promise<T>, lock = 'threadkeep:history'): Promise<T> {
     const { guard, userId } = this.workspace;
-    const lease = await guard.acquireAsync(userId, 'threadkeep:history', createId());
+    const lease = await guard.acquireAsync(userId, lock, createId());
     return withLease(lease, async () => {
       await this.#checkUser();
       return work();

@@ -5,7 +5,8 @@ import { defined } from '../../model/defined.js';
 import { createId } from '../../model/ids.js';
 import type { JsonValue } from '../../model/json.js';
 import type { ChatMessage, TurnOutcome } from '../../model/message.js';
-import { isCutShort, type Turn } from '../../model/turn.js';
+import { isCutShort, NOT_LOADED, type Turn } from '../../model/turn.js';
+import { BRIEF_MS, Doubts, PATIENT_MS, type DoubtsByTurn } from './doubts.js';
 import {
   groupMessages,
   groupTurns,
@@ -18,15 +19,13 @@ import {
 import { matchExchanges } from './match.js';
 import { withUsage, type Remarks } from './remarks.js';
 
-/** The parent of a thread's first cached turn, while the backend has older messages. */
-export const NOT_LOADED = 'not-loaded';
-
 /** Which of a cached thread's turns the backend has been seen to hold. */
 export type Ledger = {
   /** The end of the branch that was last compared with the backend. */
   readonly leafId: string | null;
   /** The turns of that branch that it did not hold then, or not whole. */
   readonly pending: readonly string[];
+  readonly doubts?: DoubtsByTurn;
 };
 
 export interface Cached {
@@ -36,6 +35,8 @@ export interface Cached {
   /** A turn whose calls are the page's to run. It stays as it is, with its approvals. */
   readonly atWorkId?: string | undefined;
   readonly stateEdits?: StateEdits;
+  /** The turns that were sent to the backend, unlike those that the host wrote or appended. */
+  readonly sentIds?: ReadonlySet<string>;
 }
 
 export interface Page {
@@ -43,6 +44,8 @@ export interface Page {
   /** The id of the message that follows the page. Missing for the newest page. */
   readonly before?: string | undefined;
   readonly hasOlder: boolean;
+  /** When the newest page was asked for. */
+  readonly askedAt?: number | undefined;
   readonly remarks?: Remarks | undefined;
   /** The state that the backend shares, as it is after these messages. */
   readonly state?: JsonValue | undefined;
@@ -95,16 +98,28 @@ export function reconcile(cached: Cached, page: Page, startAt: number): Reconcil
 
   const pending: Turn[] = [];
   const keep = ({ turns }: CachedExchange) => (pending.push(...turns), turns);
-  const unreceived = placeUnreceived(chain, matches, remote.length);
+  const doubts = new Doubts(ledger.doubts, page.askedAt, ledger.pending);
+  const isAtWork = ({ turns }: CachedExchange) => turns.some(({ id }) => id === cached.atWorkId);
+  // The backend has had a question that it answered to the end, though it was never seen to hold it.
+  const isAnswered = (ours: CachedExchange) =>
+    cached.sentIds?.has(ours.turns[0]!.id) && !isAtWork(ours) && !isCutShort(ours.turns.at(-1)!);
+  const isOverdue = ({ turns }: CachedExchange, patience: number) =>
+    doubts.hasOutlasted(turns.at(-1)!.id, patience);
+  const lastAsked = remote.findLastIndex(({ question }) => question);
+  const isRemoved = (ours: CachedExchange, before: number) =>
+    Boolean(isAnswered(ours)) && isOverdue(ours, lastAsked > before ? BRIEF_MS : PATIENT_MS);
+  const isWithdrawn = (ours: CachedExchange, theirs: Exchange) =>
+    saidIn(theirs) ? isOverdue(ours, BRIEF_MS) : isAnswered(ours) && isOverdue(ours, PATIENT_MS);
+  const unreceived = placeUnreceived(chain, matches, remote.length, isRemoved);
   const partners = new Map(matches.map((position, index) => [position, chain[index]]));
   const branch = [...remote.entries()].flatMap(([position, theirs]) => {
     const ours = partners.get(position);
-    const isAtWork = ours?.turns.some(({ id }) => id === cached.atWorkId);
     const state = position === remote.length - 1 ? page.state : undefined;
     const isAhead = ours && position === remote.length - 1 && knowsMore(ours, theirs);
+    const isKept = ours && (isAtWork(ours) || (isAhead && !isWithdrawn(ours, theirs)));
     return [
       ...(unreceived.get(position) ?? []).flatMap(keep),
-      ...(ours && (isAtWork || isAhead)
+      ...(isKept
         ? keep(ours)
         : [withState(withUsage(toTurn(theirs, ours, page), page.remarks), state)]),
     ];
@@ -118,16 +133,21 @@ export function reconcile(cached: Cached, page: Page, startAt: number): Reconcil
   const isCut = leaf && isCutShort(leaf) && leaf.finishReason !== 'stopped';
   return {
     turns: [...linked, ...(hangsOn ? aside : link(aside, leaf?.id ?? null, leaf?.at ?? startAt))],
-    ledger: { leafId: leaf?.id ?? null, pending: pending.map(({ id }) => id) },
+    ledger: defined({
+      leafId: leaf?.id ?? null,
+      pending: pending.map(({ id }) => id),
+      doubts: doubts.open,
+    }),
     isUnsettled:
       isUnheard ||
+      doubts.open !== undefined ||
       Boolean(last?.question && (!last.isConfirmed || last.reply.length === 0 || isCut)),
   };
 }
 
 const signatureIn = (exchange: Exchange) => signatureOf(messagesIn(exchange));
 
-function branchTo(turns: readonly Turn[], leafId: string | null | undefined): Turn[] {
+export function branchTo(turns: readonly Turn[], leafId: string | null | undefined): Turn[] {
   const byId = new Map<typeof leafId, Turn>(turns.map((turn) => [turn.id, turn]));
   const branch: Turn[] = [];
   for (let turn = byId.get(leafId); turn; turn = byId.get(turn.parentId)) branch.push(turn);
@@ -155,6 +175,7 @@ function placeUnreceived(
   chain: readonly CachedExchange[],
   matches: readonly (number | undefined)[],
   count: number,
+  isRemoved: (exchange: CachedExchange, before: number) => boolean,
 ): Map<number, CachedExchange[]> {
   const places = new Map<number, CachedExchange[]>();
   for (const [index, exchange] of chain.entries()) {
@@ -162,6 +183,7 @@ function placeUnreceived(
     if (exchange.isConfirmed || matches[index] !== undefined) continue;
     const isLast = matches.slice(index).every((position) => position === undefined);
     const before = matches.slice(0, index).findLast((position) => position !== undefined) ?? -1;
+    if (isRemoved(exchange, before)) continue;
     // At the end, a question that failed keeps its Retry.
     const place = isLast && exchange.question ? count : before + 1;
     places.set(place, [...(places.get(place) ?? []), exchange]);
@@ -172,10 +194,12 @@ function placeUnreceived(
 /** Many backends save a reply only a moment after it has ended. */
 function knowsMore(ours: CachedExchange, theirs: Exchange): boolean {
   if (ours.isConfirmed || ours.reply.length === 0) return false;
-  const [said, saved] = [saidIn(ours), saidIn(theirs)];
-  if (saved && ours.turns.at(-1)?.finishReason === 'stopped') return false;
-  return theirs.reply.length === 0 || (said.length > saved.length && said.startsWith(saved));
+  if (saidIn(theirs) && ours.turns.at(-1)?.finishReason === 'stopped') return false;
+  return theirs.reply.length === 0 || isShorter(theirs, ours);
 }
+
+const isShorter = (one: Exchange, other: Exchange) =>
+  saidIn(one) !== saidIn(other) && saidIn(other).startsWith(saidIn(one));
 
 /** The backend's messages, under the id and with the outcome of the turn that they were here. */
 function toTurn(theirs: Exchange, ours: CachedExchange | undefined, page: Page): Turn {
@@ -191,7 +215,9 @@ function toTurn(theirs: Exchange, ours: CachedExchange | undefined, page: Page):
     finishReason &&
     last.finishReason !== 'stopped' &&
     (last.finishReason === undefined ||
-      (isCutShort(last) && (hasMore || (page.isFinal && last.finishReason === 'interrupted'))));
+      (isCutShort(last) &&
+        !isShorter(theirs, ours) &&
+        (hasMore || (page.isFinal && last.finishReason === 'interrupted'))));
   const isSame =
     ours.turns.length === 1 && signatureOf([...last.input, ...last.output]) === signatureIn(theirs);
   if (isSame && !isMadeGood) return last;

@@ -8,7 +8,7 @@ import { NAMES } from '../../storage/repository/names.js';
 import type { ThreadStore } from '../../storage/thread-store.js';
 import { titleOf } from '../../transcript/title.js';
 import type { ListedThread } from './checks.js';
-import { reconcile, type Ledger, type Page, type Reconciled } from './reconcile.js';
+import { branchTo, reconcile, type Ledger, type Page, type Reconciled } from './reconcile.js';
 import { ratingWrites } from './remarks.js';
 
 const LEDGER = NAMES.ledger;
@@ -16,6 +16,9 @@ const LEDGER = NAMES.ledger;
 export const LISTED = `${RECORDS.history}listed`;
 /** The backend's list once showed the thread, which stays for what the backend never received. */
 export const UNLISTED = `${RECORDS.history}unlisted`;
+
+/** By turn, until the backend has been seen to hold it. */
+const SENT = `${RECORDS.history}sent/`;
 
 const LOCAL = { local: true };
 const UNSENT = [RECORDS.unsent, RECORDS.draft, RECORDS.outbox, RECORDS.open];
@@ -28,6 +31,18 @@ export async function readRevision(store: ThreadStore): Promise<string> {
   return row && !row.buried ? `${row.epoch}/${row.revision ?? 0}` : `${row?.epoch ?? 0}/0`;
 }
 
+/** Without this note, a turn stays here even if the backend never shows it. */
+export function markSent(store: ThreadStore, turnId: string): Promise<void> {
+  return store.putBookmark(sentMark(turnId), turnId);
+}
+
+/** Quoted, since records are erased by prefix. */
+const sentMark = (turnId: string) => SENT + JSON.stringify(turnId);
+
+export async function readLedger(store: ThreadStore): Promise<Ledger | undefined> {
+  return (await store.readRecord(LEDGER))?.value as Ledger | undefined;
+}
+
 /** Makes the cache agree with a page. Only one caller may be at it at a time. */
 export async function storePage(
   { store, agentId }: AgentThread,
@@ -36,13 +51,15 @@ export async function storePage(
   const snapshot = await readSnapshot(store);
   const { row, epoch, leaf, records, stateEdits } = snapshot;
   const turns = await store.readTurns();
-  const stored = (await store.readRecord(LEDGER))?.value as Ledger | undefined;
+  const stored = await readLedger(store);
+  const marks = await store.readRecords(SENT);
+  const sentIds = new Set([...marks.values()].map(({ value }) => value as string));
   const ledger = stored ?? { leafId: null, pending: [] };
   const atWorkId = openWorkOf(snapshot)?.order && leaf?.id;
   const live = row?.buried ? undefined : row;
   const masked = await asStored(store, page);
   const result = reconcile(
-    { turns, ledger, atWorkId, stateEdits },
+    { turns, ledger, atWorkId, stateEdits, sentIds },
     masked,
     live?.updatedAt ?? Date.now(),
   );
@@ -51,11 +68,15 @@ export async function storePage(
   const [before, after] = [new Set(turns), new Set(result.turns)];
   const dropped = turns.filter((turn) => !after.has(turn)).map(({ id }) => id);
   const added = result.turns.filter((turn) => !before.has(turn));
-  const isSameLedger = JSON.stringify(ledger) === JSON.stringify(result.ledger);
+  // A listed thread gets a ledger even if it is empty, which shows that it has been loaded.
+  const isSameLedger = JSON.stringify(live ? stored : ledger) === JSON.stringify(result.ledger);
   const ratings = await ratingWrites(store, epoch, result.turns, page.remarks);
   if (dropped.length + added.length + ratings.length === 0 && isSameLedger) return result;
 
   const kept = new Set(result.turns.map(({ id }) => id));
+  const { leafId, pending } = result.ledger;
+  const received = branchTo(result.turns, leafId).filter(({ id }) => !pending.includes(id));
+  const settled = [...received.map(({ id }) => id), ...dropped.filter((id) => !kept.has(id))];
   const head = result.turns.toSorted((a, b) => a.at - b.at).at(-1);
   const isTitled = records.some(({ name }) => name === RECORDS.title);
   const title = isTitled ? '' : result.turns.map(({ input }) => titleOf(input)).find(Boolean);
@@ -63,6 +84,7 @@ export async function storePage(
     ...store.beginning(row, agentId),
     revision(store, { revision: (live?.revision ?? 0) + 1 }, dropped),
     ...dropped.flatMap((id) => (kept.has(id) ? [] : store.erasure(workPrefix(id)))),
+    ...settled.flatMap((id) => (sentIds.has(id) ? store.erasure(sentMark(id)) : [])),
     ...(await Promise.all(added.map((turn) => store.turnEntry(epoch, turn, { masked: true })))),
     // A reply may be committed while an older page is stored, and is then the head.
     revision(store, page.before === undefined ? { headId: head?.id ?? null } : {}),
@@ -74,10 +96,12 @@ export async function storePage(
   return result;
 }
 
+export type Summary = ListedThread & { readonly updatedAt: number };
+
 /** Stores what the backend's list says of a thread. Says whether anything changed. */
 export async function storeSummary(
   { store, agentId }: AgentThread,
-  { title, updatedAt }: ListedThread & { readonly updatedAt: number },
+  { title, updatedAt }: Summary,
 ): Promise<boolean> {
   const row = await store.readWritableRow();
   const live = row?.buried ? undefined : row;
@@ -115,14 +139,14 @@ export async function evict(thread: AgentThread): Promise<void> {
 }
 
 /** Masked, so that they compare with what the cache holds. */
-async function asStored({ codec }: ThreadStore, page: Page): Promise<Page> {
+export async function asStored({ codec }: ThreadStore, page: Page): Promise<Page> {
   if (!codec.redacts) return page;
   const body = { input: page.messages, state: page.state };
   const { input = [], state } = await codec.decode(await codec.encode(body, ''), '');
   return { ...page, messages: input, state };
 }
 
-function revision(
+export function revision(
   { ref: { threadId } }: ThreadStore,
   row: Partial<LiveThreadRow>,
   dropped: readonly string[] = [],
@@ -130,7 +154,7 @@ function revision(
   return { kind: 'revision', threadId, row, dropped };
 }
 
-function write(
+export function write(
   { entryStore, ref }: ThreadStore,
   writes: readonly (Write | Revision)[],
 ): Promise<void> {

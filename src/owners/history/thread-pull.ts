@@ -3,9 +3,10 @@ import { withLease } from '../../guard/with-lease.js';
 import { checkMessages, Walk } from './checks.js';
 import { denialIn, release } from './denial.js';
 import type { Reconciled } from './reconcile.js';
+import { storeOlderPage, type Frontier } from './older-page.js';
 import { readRevision, storePage } from './thread-cache.js';
 import { hasCode, ThreadkeepError } from '../../model/errors.js';
-import { messagesOf } from '../../model/turn.js';
+import { messagesOf, NOT_LOADED } from '../../model/turn.js';
 import { RECORDS } from '../../storage/records.js';
 import type { Puller } from './puller.js';
 
@@ -13,7 +14,7 @@ import type { Puller } from './puller.js';
 export class ThreadPull {
   #walk: Walk | undefined;
   /** The oldest message that has been compared with the backend since the thread was opened. */
-  #frontier: { readonly messageId: string; readonly at: number } | undefined;
+  #frontier: (Frontier & { readonly at: number }) | undefined;
 
   constructor(
     private readonly puller: Puller,
@@ -29,10 +30,11 @@ export class ThreadPull {
     for (;;) {
       const revision = await readRevision(store);
       const walk = new Walk();
+      const askedAt = Date.now();
       const loaded = await this.#load(walk);
       if (!loaded) return undefined;
       const { messages, cursor, state, remarks } = loaded;
-      const page = { messages, state, remarks, hasOlder: cursor !== undefined, isFinal };
+      const page = { messages, state, remarks, hasOlder: cursor !== undefined, isFinal, askedAt };
       const outcome = await puller
         .exclusively(async () => {
           // Another tab has stored an answer meanwhile, which may be newer than this one.
@@ -66,10 +68,11 @@ export class ThreadPull {
       const loaded = await this.#load(walk);
       if (!loaded) break;
       const { messages, cursor, remarks } = loaded;
-      const before = this.#frontier?.messageId;
+      const frontier = this.#frontier;
+      const before = frontier?.messageId;
       const page = { messages, remarks, hasOlder: cursor !== undefined, before };
       const thread = this.puller.workspace.threadOf(this.threadId);
-      const outcome = await this.puller.exclusively(() => storePage(thread, page));
+      const outcome = await this.puller.exclusively(() => storeOlderPage(thread, page, frontier));
       if (!outcome) {
         this.#walk = this.#frontier = undefined;
         throw new ThreadkeepError('history', 'The chat has changed meanwhile.');
@@ -78,7 +81,8 @@ export class ThreadPull {
       this.#frontier = this.#find(outcome, messages[0]?.id ?? before);
       hasPulled = true;
       // Those turns are new, so whatever their times are, they come before it.
-      if (messages.length > 0 && outcome.turns.every((turn) => turn.at >= at)) break;
+      const [first] = outcome.turns;
+      if (messages.length > 0 && first?.parentId === NOT_LOADED && first.at >= at) break;
     }
     return hasPulled;
   }
@@ -102,6 +106,6 @@ export class ThreadPull {
   #find({ turns, ledger }: Reconciled, messageId: string | undefined) {
     const turn = turns.find((each) => messagesOf([each]).some(({ id }) => id === messageId));
     const isKnown = messageId !== undefined && turn && !ledger.pending.includes(turn.id);
-    return isKnown ? { messageId, at: turn.at } : undefined;
+    return isKnown ? { messageId, turnId: turn.id, at: turn.at } : undefined;
   }
 }

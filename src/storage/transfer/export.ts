@@ -1,13 +1,17 @@
 import { ThreadkeepError } from '../../model/errors.js';
 import type { ExportOptions } from '../../model/repository.js';
+import { NOT_LOADED, type Turn } from '../../model/turn.js';
 import type { LiveThreadRow } from '../entries.js';
 import { toOpenTurn } from '../journal.js';
 import { readOutline } from '../outline.js';
+import { RECORDS } from '../records.js';
 import { allRows } from '../repository/listing.js';
 import { getSessionState, getThread } from '../repository/loading.js';
+import { NAMES } from '../repository/names.js';
 import { createPace } from '../repository/pace.js';
 import { SO_FAR, type WholeThread } from '../repository/saving.js';
 import type { Scope } from '../repository/scope.js';
+import type { ThreadStore } from '../thread-store.js';
 import { writeArchive } from './archive.js';
 import { toMarkdown } from './markdown.js';
 import { Skips } from './skips.js';
@@ -86,6 +90,14 @@ async function* readThreads(
   skips.report(taken);
 }
 
+/** A cache of a backend's thread may lack its older pages, or hold only its line in the list. */
+async function isPartial({ entryStore, ref }: ThreadStore, turns: readonly Turn[]) {
+  const query = { threadId: ref.threadId, prefix: RECORDS.history };
+  const names = (await entryStore.readRecords(ref.userId, query)).map(({ name }) => name);
+  const isUnopened = names.includes(`${RECORDS.history}listed`) && !names.includes(NAMES.ledger);
+  return isUnopened || turns.some(({ parentId }) => parentId === NOT_LOADED);
+}
+
 /** A reply that is under way goes in as far as it has come, with its question. */
 async function readThread(
   scope: Scope,
@@ -103,6 +115,10 @@ async function readThread(
     toOpenTurn(store, records),
   ]);
   if (!stored) return undefined;
+  if (await isPartial(store, stored.turns)) {
+    const detail = `Only a part of thread ${row.threadId} has been loaded. Export it from its backend.`;
+    throw new ThreadkeepError('invalid', detail);
+  }
   const { updatedAt, encrypted, ...saved } = stored;
   const hasEnded = saved.turns.some(({ id }) => id === open?.id);
   const soFar =
