@@ -1,4 +1,5 @@
 import type { ThreadRef } from '../model/thread.js';
+import { NOT_LOADED } from '../model/turn.js';
 import { compareTurns, type ThreadReader } from './entry-store.js';
 import type { Body } from './codec.js';
 import type { RecordEntry, ThreadRow, TurnEntry } from './entries.js';
@@ -125,7 +126,7 @@ export async function readAncestors(
   turn: Place,
   limit: number,
 ): Promise<TurnEntry[]> {
-  if (turn.parentId === null || limit <= 0) return [];
+  if (turn.parentId === null || turn.parentId === NOT_LOADED || limit <= 0) return [];
   let page = await reader.readBranch(ref, turn.parentId, limit);
   if (page.length === 0) {
     const all = await reader.readTurns(ref);

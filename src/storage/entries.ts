@@ -86,6 +86,8 @@ export interface LiveThreadRow extends Omit<ThreadEntry, 'kind'> {
   readonly headId: string | null;
   /** In a cache, how often it has been changed. A turn that was read before may differ now. */
   readonly revision?: number;
+  /** How many of those changes touched only the oldest turn, and added others before it. */
+  readonly extensions?: number;
 }
 
 export interface BuriedThreadRow extends Envelope {

@@ -1,6 +1,7 @@
 // All that a reader needs of a thread, still sealed. Opening a payload would end an IndexedDB
 // transaction, so everything here goes by envelopes alone.
 import type { ThreadRef } from '../model/thread.js';
+import { NOT_LOADED } from '../model/turn.js';
 import type { EntryStore, ThreadReader } from './entry-store.js';
 import { findBranch, readAncestors, type Anchor, type Place } from './branches.js';
 import type { RecordEntry, ThreadRow, TurnEntry } from './entries.js';
@@ -124,7 +125,11 @@ async function gather(reader: ThreadReader, ref: ThreadRef, query: OutlineQuery)
   const isSameLife = beginningOf(window?.row) === beginningOf(row);
   const isRevised = revisionOf(window?.row) !== revisionOf(row);
   let held = isSameLife ? window : undefined;
-  if (held && start && isRevised) {
+  if (held && isRevised && reshapingsOf(held.row) === reshapingsOf(row)) {
+    const [first, ...rest] = held.shown;
+    const oldest = first?.parentId === NOT_LOADED && (await readTurn(first.id));
+    if (oldest) held = { ...held, shown: [oldest, ...rest] };
+  } else if (held && start && isRevised) {
     const reach = held.shown.length + held.newer.length + WINDOW_CAPACITY;
     held = findAgain(held, await reader.readBranch(ref, start.id, reach));
   }
@@ -163,12 +168,18 @@ async function gather(reader: ThreadReader, ref: ThreadRef, query: OutlineQuery)
 
 const revisionOf = (row: ThreadRow | undefined) => !row?.buried && row?.revision;
 
+/** While this stays the same, so does each turn that a reader knows, but for the oldest. */
+const reshapingsOf = (row: ThreadRow | undefined) =>
+  row && !row.buried ? (row.revision ?? 0) - (row.extensions ?? 0) : 0;
+
 /** The same stretch of a branch whose turns have been changed, with their payloads. */
 function findAgain(held: WindowQuery, branch: readonly TurnEntry[]): WindowQuery {
   const wasShown = ({ id }: Link) => held.shown.some((link) => link.id === id);
   const end = branch.findLastIndex(wasShown) + 1;
   const newer = held.newer.length > 0 && end > 0 ? branch.slice(end).map(({ id }) => id) : [];
-  return { ...held, shown: branch.slice(branch.findIndex(wasShown), end), newer };
+  // A reader that held the thread's beginning also gets the turns that have been put before it.
+  const from = held.shown[0]?.parentId === null ? 0 : branch.findIndex(wasShown);
+  return { ...held, shown: branch.slice(from, end), newer };
 }
 
 /** How many turns of a known branch lead to `turn`. None if it is on another. */

@@ -1,5 +1,5 @@
 /** Turns read at a time, and the most that a reader holds. */
-const PAGE = 15;
+export const PAGE = 15;
 export const WINDOW_CAPACITY = 90;
 
 /** `stay` keeps the window, and follows the branch's end if the window reaches it. */

@@ -20,7 +20,7 @@ export async function readEntries(entryStore: EntryStore, userId: string, thread
     entryStore.readRecords(userId, { threadId, prefix: '' }),
   ]);
   if (!row || row.buried) return records as HeldEntry[];
-  const { updatedAt, headId, buried, revision, ...start } = row;
+  const { updatedAt, headId, buried, revision, extensions, ...start } = row;
   return [{ ...start, kind: 'thread' }, ...turns, ...records] as HeldEntry[];
 }
 

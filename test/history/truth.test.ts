@@ -1,8 +1,10 @@
 import { expect } from 'chai';
 import { messagesOf } from '../../src/model/turn.js';
 import { Browser, say } from '../conversation/tabs.js';
+import { createRandom } from '../simulation/random.js';
 import { lines, question, rejection, until } from '../support/builders.js';
 import { historyAt } from './backend.js';
+import { countReads } from './scrolling.js';
 import { FIXED, shows, useBackend } from './support.js';
 
 const numbered = (count) => Array.from({ length: count }, (_, index) => `m${index}`);
@@ -16,7 +18,6 @@ describe('A backend’s rows, as the truth,', () => {
   const listAll = async ({ link }) => (await link.owner()).list({ page: 'newest' });
 
   it('do not swallow a failed “yes” for an earlier one that was not loaded', async () => {
-    world.backend.seed('thread', 'Hi', 'Book?');
     const tab = await open();
     world.backend.seed('thread', 'yes', 'Booked');
     world.backend.before = ({ line }) => line.startsWith('POST') && 500;
@@ -27,7 +28,7 @@ describe('A backend’s rows, as the truth,', () => {
     await tab.conversation.retry();
     (await world.backend.next()).say('Paid').end();
     await agree(tab);
-    expect(tab.shown).to.have.length(6);
+    expect(tab.shown).to.have.length(4);
   });
 
   it('take a withdrawn word, and a question that was never loaded, off the screen unasked', async () => {
@@ -70,6 +71,36 @@ describe('A backend’s rows, as the truth,', () => {
       expect((await other.reload()).shown).to.eql(['user: Uno', 'assistant: Primero']);
     });
   }
+
+  it('are scrolled back through at a cost that follows their number, cached or not', async () => {
+    const [few, many] = [await countReads(200), await countReads(2000)];
+    expect(many.first / few.first).to.be.most(12);
+    expect(many.again / few.again).to.be.most(12);
+  });
+
+  it('replace cached older pages, whatever has changed in them', async () => {
+    for (let seed = 0; seed < 10; seed++) {
+      const random = createRandom(seed);
+      const choice = { threadId: `thread${seed}`, isFixed: true };
+      world.backend.pageSize = 7 + random.below(12);
+      world.backend.seed(choice.threadId, ...numbered(random.pick([26, 90])));
+      const rows = world.backend.rowsOf(choice.threadId);
+      const tab = await open({}, choice);
+      for (let visit = 0; visit < 3; visit++) {
+        await pull(tab);
+        while (tab.state.hasOlder) await tab.conversation.loadOlder();
+        await agree(tab);
+        const at = 2 * random.below(rows.length / 2);
+        const id = `new${visit}`;
+        random.pick([
+          () => rows.splice(at, 2),
+          () => rows.splice(at, 0, question(id, `q${id}`), say(id, `a${id}`)),
+          () => (rows[at + 1] = say(id, rows[at + 1].id)),
+        ])();
+        await tab.show(choice);
+      }
+    }
+  });
 
   it('are exported whole, so that they import, or not at all', async () => {
     world.backend.seed('thread', ...numbered(50));
@@ -115,5 +146,12 @@ describe('A backend’s rows, as the truth,', () => {
     expect(stored).to.be.below(threads.length);
     await listing;
     expect(stored).to.equal(threads.length);
+
+    threads.forEach((thread) => (thread.title += '!'));
+    const again = rejection(listAll(tab));
+    while (stored === threads.length) await new Promise(setImmediate);
+    await browser.repository.forgetUser('ann');
+    expect((await again).code).to.equal('other-user');
+    expect((await browser.repository.getThreads('ann')).threads).to.eql([]);
   });
 });

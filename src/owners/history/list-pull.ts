@@ -5,10 +5,8 @@ import { evict, LISTED, storeSummary, type Summary } from './thread-cache.js';
 import type { ChatHistory } from '../../model/history.js';
 import type { SearchHit } from '../../model/repository.js';
 import { Queue } from '../../model/queue.js';
-import type { Puller } from './puller.js';
+import type { Puller, Step } from './puller.js';
 
-/** Keeps one tab's older list from being stored over another's newer one. */
-const LIST_LOCK = 'threadkeep:history-list';
 const BATCH = 10;
 /** So many threads fill the screen, and are shown before the others have been stored. */
 const FIRST_SHOWN = 5 * BATCH;
@@ -86,21 +84,21 @@ export class ListPull {
       reached = thread.updatedAt ?? Math.min(reached, askedAt) - 1;
       return { ...thread, updatedAt: reached };
     });
-    await puller.exclusively(async () => {
-      await this.#store(summaries);
+    await puller.inSteps(async (step) => {
+      await this.#store(summaries, step);
       walk.advance(threads, cursor);
-      await this.#evictUnlisted(walk, cursor === undefined ? -Infinity : reached);
-    }, LIST_LOCK);
+      await this.#evictUnlisted(walk, cursor === undefined ? -Infinity : reached, step);
+    });
     return reached;
   }
 
   /** A few at a time, so that a message, or a thread that is opened, need not wait for the rest. */
-  async #store(summaries: readonly Summary[]): Promise<void> {
+  async #store(summaries: readonly Summary[], step: Step): Promise<void> {
     const { workspace } = this.#puller;
     let hasChanged = false;
     for (let start = 0; start < summaries.length; start += BATCH) {
       const end = start + BATCH;
-      await this.#puller.exclusively(async () => {
+      await step(async () => {
         for (const summary of summaries.slice(start, end)) {
           const thread = workspace.threadOf(summary.id);
           await release(thread.store);
@@ -118,7 +116,7 @@ export class ListPull {
     return rows.map(({ threadId }) => threadId);
   }
 
-  async #evictUnlisted(walk: Walk, since: number): Promise<void> {
+  async #evictUnlisted(walk: Walk, since: number, step: Step): Promise<void> {
     const { site, userId, agentId } = this.#puller.workspace;
     const { entryStore } = site;
     for (const { threadId } of await entryStore.readRecords(userId, { prefix: LISTED })) {
@@ -126,7 +124,7 @@ export class ListPull {
         ? undefined
         : await entryStore.readThread({ userId, threadId });
       if (!row || row.buried || row.agentId !== agentId || row.updatedAt <= since) continue;
-      await this.#puller.exclusively(() => evict(this.#puller.workspace.threadOf(threadId)));
+      await step(() => evict(this.#puller.workspace.threadOf(threadId)));
     }
   }
 }

@@ -49,8 +49,11 @@ async function extend(store: ThreadStore, page: Page, leafId: string) {
   const ratings = await ratingWrites(store, row.epoch, result.turns, page.remarks);
   if (changed.length + ratings.length > 0) {
     const entries = changed.map((turn) => store.turnEntry(row.epoch, turn, { masked: true }));
+    const isAtGap =
+      first.parentId === NOT_LOADED && rest.every((turn) => result.turns.includes(turn));
+    const extensions = (row.extensions ?? 0) + Number(isAtGap);
     await write(store, [
-      revision(store, { revision: (row.revision ?? 0) + 1 }, idsOf(changed)),
+      revision(store, { revision: (row.revision ?? 0) + 1, extensions }, idsOf(changed)),
       ...(await Promise.all(entries)),
       ...ratings,
     ]);

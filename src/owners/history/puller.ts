@@ -10,6 +10,9 @@ import { denialIn, statusOf, watchResponses, withhold } from './denial.js';
 /** How long the host's `history` may take to answer. */
 const TIMEOUT_MS = 30_000;
 
+/** Makes one change to the cache, as `exclusively` does. */
+export type Step = (change: () => Promise<void>) => Promise<void>;
+
 /** Calls the host's `history` for one user, and keeps what it gives from reaching another. */
 export class Puller {
   constructor(readonly workspace: Workspace) {}
@@ -55,12 +58,32 @@ export class Puller {
   }
 
   /** Runs `work` while no other tab changes this user's cache, and while they cannot be removed. */
-  async exclusively<T>(work: () => Promise<T>, lock = 'threadkeep:history'): Promise<T> {
+  exclusively<T>(work: () => Promise<T>): Promise<T> {
+    return this.#holding('threadkeep:history', work);
+  }
+
+  /** Runs `work` while no other tab stores a list. Others may change the cache between its steps. */
+  inSteps(work: (step: Step) => Promise<void>): Promise<void> {
+    // The user's removal waits for this lock, so a step must not wait for that removal.
+    return this.#holding('threadkeep:history-list', (removal) =>
+      work((change) => this.#holding('threadkeep:history', change, removal)),
+    );
+  }
+
+  async #holding<T>(
+    lock: string,
+    work: (removal: AbortSignal) => Promise<T>,
+    removal?: AbortSignal,
+  ) {
     const { guard, userId } = this.workspace;
-    const lease = await guard.acquireAsync(userId, lock, createId());
-    return withLease(lease, async () => {
+    const lease = await guard
+      .acquireAsync(userId, lock, createId(), removal)
+      .catch((error: unknown) => {
+        throw removal?.aborted ? new ThreadkeepError('other-user') : error;
+      });
+    return withLease(lease, async ({ signal }) => {
       await this.#checkUser();
-      return work();
+      return work(signal);
     });
   }
 

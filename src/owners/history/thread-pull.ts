@@ -6,9 +6,13 @@ import type { Reconciled } from './reconcile.js';
 import { storeOlderPage, type Frontier } from './older-page.js';
 import { readRevision, storePage } from './thread-cache.js';
 import { hasCode, ThreadkeepError } from '../../model/errors.js';
-import { messagesOf, NOT_LOADED } from '../../model/turn.js';
+import { messagesOf } from '../../model/turn.js';
 import { RECORDS } from '../../storage/records.js';
+import { PAGE } from '../../storage/window.js';
 import type { Puller } from './puller.js';
+
+const confirmedIn = ({ turns, ledger }: Reconciled) =>
+  turns.filter(({ id }) => !ledger.pending.includes(id));
 
 /** Brings one thread's pages from the backend into the cache: the newest, and then ever older ones. */
 export class ThreadPull {
@@ -56,13 +60,16 @@ export class ThreadPull {
         this.#walk = walk;
       }
       this.#frontier = deeper ?? this.#find(outcome, messages[0]?.id);
+      // A thread opens on more cached turns than the backend's newest page may hold.
+      const [oldestShown] = confirmedIn(outcome).slice(-PAGE);
+      if (oldestShown && this.#frontier) await this.olderThan(oldestShown.at + 1);
       return outcome;
     }
   }
 
-  /** Pulls older pages until they reach past the turn of this time. Says whether it pulled any. */
+  /** Pulls older pages until they reach past the turn of this time. Says whether the cache now ends with them. */
   async olderThan(at: number): Promise<boolean> {
-    let hasPulled = false;
+    let hasGrown = false;
     while (this.#walk?.cursor !== undefined && (this.#frontier?.at ?? Infinity) >= at) {
       const walk = this.#walk;
       const loaded = await this.#load(walk);
@@ -79,12 +86,11 @@ export class ThreadPull {
       }
       walk.advance(messages, cursor);
       this.#frontier = this.#find(outcome, messages[0]?.id ?? before);
-      hasPulled = true;
+      hasGrown = !this.#frontier || confirmedIn(outcome)[0]?.id === this.#frontier.turnId;
       // Those turns are new, so whatever their times are, they come before it.
-      const [first] = outcome.turns;
-      if (messages.length > 0 && first?.parentId === NOT_LOADED && first.at >= at) break;
+      if (messages.length > 0 && hasGrown) break;
     }
-    return hasPulled;
+    return hasGrown;
   }
 
   /** Gives nothing if the backend has no such thread. */
