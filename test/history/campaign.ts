@@ -47,6 +47,9 @@ export async function playSchedule(browser, seed) {
   const removed = [];
   const loadFaults = createRandom(~seed);
   backend.seed(THREAD, ...Array.from({ length: 4 }, (_, at) => nextWord('qw'[at % 2])));
+  // A question from a tab may arrive late, beside one from elsewhere. Neither reply may be left open.
+  const ask = backend.ask.bind(backend);
+  backend.ask = (...args) => (backend.running.get(THREAD)?.say(nextWord('w')).end(), ask(...args));
   backend.before = async ({ line }) => {
     if (!line.startsWith('GET /threads')) return undefined;
     if (loadFaults.chance(0.25)) await pause(loadFaults.below(800), count('slow load'));
