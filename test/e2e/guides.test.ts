@@ -1,7 +1,9 @@
 import { expect } from 'chai';
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdir, mkdtemp, readdir, readFile, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { WebSocket } from 'ws';
 import { root } from '../../scripts/run.js';
 import { forward } from '../server/runs/cluster/cluster.js';
 import { until } from '../support/builders.js';
@@ -319,16 +321,32 @@ describe('The guide', () => {
     const page = await pageOf('own-backend');
     expect(page.trim().split('\n').length).to.be.below(30);
     const [server] = await examplesIn('own-backend', 'js');
-    const agent = `export async function* answer(rows) { yield 'Heard '; yield rows.length + ' rows'; }`;
-    const url = await serve({ 'index.html': page, 'server.mjs': server, 'agent.mjs': agent });
+    const app = `
+      export async function* answer(rows) { yield 'Heard '; yield rows.length + ' rows'; }
+      export const userOf = ({ headers }) => headers.cookie ?? 'ann';
+      export const isStaff = () => true;`;
+    const url = await serve({ 'index.html': page, 'server.mjs': server, 'app.mjs': app });
+    const stranger = new WebSocket(`${url}/api/live`, { origin: url, headers: { cookie: 'bob' } });
+    const overheard = once(stranger, 'message');
+    await once(stranger, 'open');
     const laptop = await visit(url);
+    await laptop.run((chat) => {
+      const { beforeSend } = chat;
+      chat.beforeSend = (request) => (window.sent = beforeSend(request));
+    });
     await laptop.ask('My parcel');
     await laptop.shows('Heard 1 rows');
+    const sent = {
+      ...(await laptop.run(() => window.sent.body)),
+      messages: [{ content: 'My parcel' }],
+    };
+    const repeat = { method: 'POST', body: JSON.stringify(sent) };
+    expect(await (await fetch(`${url}/api/chat`, repeat)).text()).to.include('1 rows');
     const threadId = await laptop.run((chat) => chat.threadId);
-    const staff = (text?) =>
+    const staff = (text?, user = 'ann') =>
       fetch(`${url}/api/staff`, {
         method: 'POST',
-        body: JSON.stringify({ threadId, name: 'Support', text }),
+        body: JSON.stringify({ user, threadId, name: 'Support', text }),
       });
     await staff();
     await laptop.shows('Support is typing');
@@ -346,6 +364,9 @@ describe('The guide', () => {
       await device.shows('It has arrived');
       expect((await device.history()).map((line) => line.split(': ')[1])).to.eql(rows);
     }
+    await staff('For Bob', 'bob');
+    expect(String(await overheard)).to.include('For Bob');
+    stranger.close();
   });
 });
 

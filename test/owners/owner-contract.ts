@@ -141,11 +141,27 @@ export function ownerContract({ start, lacks = [], hasOneThread = false, sharesR
   it('tries a failed reply again, with its question once', async () => {
     const chat = await open();
     await chat.send('One');
-    (await model.next()).fail(new Error('Out of order'));
+    const failed = await model.next();
+    failed.fail(new Error('Out of order'));
     await becomes(chat, 'error');
     await chat.retry();
-    expect(lines((await answer(chat, 'First')).messages)).to.eql(['user: One']);
+    const { messages } = await answer(chat, 'First');
+    expect(lines(messages)).to.eql(['user: One']);
     await shows(chat, ...FIRST);
+    // A backend tells a retry from the same words said again by the question's id.
+    const keyOf = (request) => request.messages.at(-1).id;
+    expect(keyOf(failed.request)).to.be.a('string').and.equal(keyOf({ messages }));
+    expect(keyOf(await exchange(chat, 'One', 'Second'))).not.to.equal(keyOf({ messages }));
+  });
+
+  it('keeps a failed question through a reload, after the same words have been answered', async () => {
+    const chat = await open();
+    await exchange(chat);
+    await chat.send('One');
+    (await model.next()).fail(new Error('Out of order'));
+    await becomes(chat, 'error');
+    const reloaded = await reload(chat);
+    await shows(reloaded, ...FIRST, 'user: One');
   });
 
   it('edits a question, or refuses to', async () => {
