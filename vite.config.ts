@@ -27,7 +27,7 @@ const CHUNKS = {
   timeline: /src\/elements\/timeline\//,
   composer: /src\/elements\/message-input\//,
   form: /src\/elements\/(agent-form-boundary|form-message-input)\//,
-  policy: /src\/(storage\/policy\/|conversation\/policies)/,
+  policy: /src\/(storage\/policy\/|conversation\/policies|owners\/history\/open-turn-copy)/,
   threads: /src\/(storage\/repository\/operations|elements\/thread-list\/)/,
   transfer: /src\/storage\/transfer\//,
   transport: /src\/protocols\/transport|eventsource-parser/,

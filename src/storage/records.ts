@@ -14,6 +14,8 @@ export const RECORDS = {
   returned: 'returned/',
   /** Local, and the user's own. A new chat that was left with a draft. By agent and thread. */
   left: 'left/',
+  /** Local, sealed, and the user's own. A turn that a host's `repository` has yet to save. By time. */
+  unsaved: 'unsaved/',
   /** Local and original. `input`: what a composer or an edit box holds, and `value`: its revision. */
   unsent: 'unsent/',
   /** Local and original. `input`: the one draft that a form, or an earlier release, keeps. */

@@ -3,15 +3,19 @@ import { defined } from '../../model/defined.js';
 import { toErrorInfo, toThreadkeepError } from '../../model/errors.js';
 import { createId } from '../../model/ids.js';
 import { Listeners } from '../../model/listeners.js';
-import { onFirstUse } from '../../model/on-first-use.js';
+import { importOnFirstUse, onFirstUse } from '../../model/on-first-use.js';
 import { Queue } from '../../model/queue.js';
 import type { IChatThreadRepository } from '../../model/repository.js';
+import type { Turn } from '../../model/turn.js';
 import type { Notice } from '../../storage/notices.js';
 import { RECORDS } from '../../storage/records.js';
 import { SiteRepository } from '../../storage/repository/site-repository.js';
 import { memorySite, type Site } from '../../storage/site.js';
 import type { Owner, OwnerNotice } from '../owner.js';
 import { moveThread } from './move.js';
+import type { OpenTurnCopy } from './open-turn-copy.js';
+
+const loadTurnCopies = importOnFirstUse(() => import('./open-turn-copy.js'));
 
 /** By site and user, so that a reply is saved even if its chat has left the page. */
 const allCopies = new WeakMap<Site, Map<string, RepositoryCopy>>();
@@ -58,6 +62,10 @@ class RepositoryCopy {
   readonly #deleted = new Set<string>();
   /** One at a time, so that a thread is not read back half-way through being saved. */
   readonly #calls = new Queue();
+  /** By turn id, until the host has saved the turn. */
+  readonly #turnCopies = new Map<string, OpenTurnCopy>();
+  readonly #restored: Promise<unknown>;
+  #TurnCopy: typeof OpenTurnCopy | undefined;
 
   constructor(
     private readonly own: IChatThreadRepository,
@@ -67,9 +75,15 @@ class RepositoryCopy {
     site.bus.listen((notice) => this.#hear(notice), userId);
     // Before any load, or a change made during one would never be heard of.
     void this.#calls.add(() => Promise.allSettled([own.subscribe(userId, this.#reload)]));
+    const restoring = loadTurnCopies().then((code) => {
+      this.#TurnCopy = code.OpenTurnCopy;
+      return code.restoreLeftTurns(userId, (...left) => this.#call(() => this.#restore(...left)));
+    });
+    this.#restored = Promise.allSettled([restoring]);
   }
 
-  load(threadId: string): Promise<void> {
+  async load(threadId: string): Promise<void> {
+    await this.#restored;
     const load =
       this.#loads.get(threadId) ?? onFirstUse(() => this.#call(() => this.#read(threadId)));
     this.#loads.set(threadId, load);
@@ -81,8 +95,9 @@ class RepositoryCopy {
     return this.#deleted.delete(threadId);
   }
 
-  settled(): Promise<void> {
-    return this.#calls.add(() => undefined);
+  async settled(): Promise<void> {
+    await this.#calls.add(() => undefined);
+    await Promise.all([...this.#turnCopies.values()].map((copy) => copy.settled()));
   }
 
   /** Takes in what others have done, such as another tab's turns or a deletion. */
@@ -94,6 +109,7 @@ class RepositoryCopy {
 
   #hear(notice: Notice): void {
     const { threadId } = notice;
+    if (threadId) this.#copyTurn(threadId, notice);
     const records = notice.type === 'changed' && !notice.isPulled ? notice.records : undefined;
     const isRated = records?.some((name) => name.startsWith(RECORDS.feedback)) ?? false;
     const isChanged = notice.type === 'changed' && !notice.isPulled && !records;
@@ -105,6 +121,30 @@ class RepositoryCopy {
         this.faults.tell({ type: 'unsaved', threadId, error: toErrorInfo(error) });
       },
     );
+  }
+
+  #copyTurn(threadId: string, notice: Notice): void {
+    const copies = this.#turnCopies;
+    if (notice.type === 'updates') copies.get(notice.turnId)?.add(notice.updates);
+    if (notice.type === 'ended') copies.get(notice.turn.id)?.replace(notice.turn);
+    if (notice.type === 'snapshot' && this.#TurnCopy && !copies.has(notice.turn.id))
+      copies.set(notice.turn.id, new this.#TurnCopy(this.userId, threadId, notice.turn));
+  }
+
+  /** The host may have deleted the thread since. */
+  async #restore(threadId: string, turn: Turn): Promise<void> {
+    const thread = await this.own.getThread(this.userId, threadId);
+    const has = (turnId: string) => thread?.turns.some(({ id }) => id === turnId);
+    if (!thread || has(turn.id) || (turn.parentId !== null && !has(turn.parentId))) return;
+    const { id, agentId, channel, createdAt } = thread;
+    const turns = [...thread.turns, turn];
+    await this.own.saveThread(this.userId, { id, agentId, channel, createdAt, turns });
+    this.#reload(threadId);
+  }
+
+  #discardCopy(turnId: string): void {
+    void this.#turnCopies.get(turnId)?.discard();
+    this.#turnCopies.delete(turnId);
   }
 
   async #read(threadId: string): Promise<void> {
@@ -123,6 +163,8 @@ class RepositoryCopy {
       this.#held.add(threadId);
     } else if (this.#held.delete(threadId)) {
       this.#deleted.add(threadId);
+      for (const [id, copy] of this.#turnCopies)
+        if (copy.threadId === threadId) this.#discardCopy(id);
       await site.entryStore.forget(userId, threadId);
     }
     site.bus.post({ type: 'changed', userId, threadId, isPulled: true });
@@ -140,6 +182,7 @@ class RepositoryCopy {
     });
     await this.own.saveThread(this.userId, { id, agentId, channel, createdAt, turns, ...fields });
     this.#held.add(threadId);
+    for (const turn of turns) this.#discardCopy(turn.id);
   }
 
   #call(call: () => Promise<void>): Promise<void> {

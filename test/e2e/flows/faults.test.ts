@@ -319,6 +319,30 @@ describe('a fault', () => {
       expect(await chat.count('Before')).to.equal(0);
     });
 
+    it('does not lose the question and the reply so far at a reload, and keeps them sealed', async () => {
+      const chat = await stage.open(chatPage('', PLAIN));
+      const kept = () =>
+        chat.run(async () => {
+          const repository = new (await import('/dist/threadkeep.js')).ChatThreadRepository({
+            root: () => 'threadkeep',
+          });
+          const { entryStore } = repository[Symbol.for('threadkeep.context')]().site;
+          return entryStore.readRecords('anonymous', { prefix: 'unsaved/' });
+        });
+      await chat.ask('Secret');
+      (await stage.model.next()).say('Halfway');
+      await until(async () => (await kept()).length > 1);
+      expect(JSON.stringify(await kept())).not.to.match(/Secret|Halfway/);
+      await chat.reload();
+      await chat.shows('Halfway');
+      const { turns } = await chat.run(({ repository, threadId }) =>
+        repository.getThread('anonymous', threadId),
+      );
+      expect(turns.map(({ finishReason }) => finishReason)).to.eql(['interrupted']);
+      expect(await exchange(chat)).to.have.length(3);
+      await until(async () => (await kept()).length === 0);
+    });
+
     it('that cannot save says so, and goes on in memory', async () => {
       const chat = await stage.open(chatPage('', PLAIN));
       await exchange(chat, 'Earlier', 'Before');
