@@ -330,7 +330,7 @@ describe('a fault', () => {
           return entryStore.readRecords('anonymous', { prefix: 'unsaved/' });
         });
       await chat.ask('Secret');
-      (await stage.model.next()).say('Halfway');
+      (await stage.model.next()).text('Halfway');
       await until(async () => (await kept()).length > 1);
       expect(JSON.stringify(await kept())).not.to.match(/Secret|Halfway/);
       await chat.reload();
