@@ -1,4 +1,5 @@
 import type { Content } from '../model/content.js';
+import { ThreadkeepError } from '../model/errors.js';
 import type { JsonObject } from '../model/json.js';
 import type { ChatResponseUpdate } from '../model/message.js';
 import {
@@ -17,7 +18,7 @@ import { reportedError } from './failures.js';
 import { encode, NAME, REMEDIES } from './openai-responses-request.js';
 import type { Protocol, Runs } from './protocol.js';
 import { withRemedies } from './remedies.js';
-import { below } from './runs.js';
+import { below, hasEnded } from './runs.js';
 import { filesOf, withToolFiles } from './tool-files.js';
 import { asNumber, asObject, asObjects, asString, parseJson, stringify } from './wire.js';
 
@@ -37,9 +38,16 @@ const runs: Runs = {
   },
   // No event says that a response has been cancelled.
   address: ({ runId }, { endpoint }) => (runId ? below(endpoint, runId) : undefined),
-  // One that has just finished is refused with a 400.
-  stop: async ({ runId }, service) =>
-    runId && service.call('POST', below(service.endpoint, runId, 'cancel'), {}, [400]),
+  async stop({ runId }, service) {
+    if (runId === undefined)
+      throw new ThreadkeepError('not-stopped', 'The response had not yet given its id.');
+    if (!runId) return;
+    const url = below(service.endpoint, runId);
+    await service.call('POST', below(url.href, 'cancel'), {}).catch(async (error: unknown) => {
+      // One that has just finished is refused, but so is the request by a proxy that cannot cancel.
+      if (!hasEnded(await service.call('GET', url).catch(() => undefined))) throw error;
+    });
+  },
 };
 
 /** OpenAI's Responses API. */

@@ -2,6 +2,12 @@
 import type { Connection } from '../model/client.js';
 import { ThreadkeepError } from '../model/errors.js';
 import type { Runs } from './protocol.js';
+import { asObject, asString } from './wire.js';
+
+const UNDER_WAY = ['', 'queued', 'in_progress', 'pending', 'running'];
+
+/** Whether what `Runs.address` answered says that the reply is over. */
+export const hasEnded = (run: unknown) => !UNDER_WAY.includes(asString(asObject(run).status));
 
 /** As `EventSource` does: by a GET to the same URL. Without an event's id, that could mean anything. */
 const BY_EVENT_ID: Runs = {
@@ -26,7 +32,7 @@ export function runsFor({ resume, stopUrl }: Connection, own: Runs = BY_EVENT_ID
 }
 
 /** In a URL's path, the braces have been escaped. */
-const fill = (url: string, threadId: string) =>
+export const fill = (url: string, threadId: string) =>
   url.replace(/(\{|%7B)threadId(\}|%7D)/g, segmentOf(threadId));
 
 /** An id as one segment of a path. */

@@ -36,10 +36,15 @@ export class HttpError extends Error {
   }
 }
 
-/** Lets through only JSON posted from an allowed origin, and turns what is thrown into JSON. */
+/**
+ * Lets through only JSON posted from an allowed origin, and turns what is thrown into JSON.
+ *
+ * @param mayGet Says which GET requests pass too.
+ */
 export function jsonPostHandler(
   { allowedOrigins = [], logger = console }: HandlerOptions,
   handle: (request: Request) => MaybePromise<Response>,
+  mayGet?: (request: Request) => boolean,
 ): Handler {
   const origins = new Set(allowedOrigins.map((origin) => new URL(origin).origin));
   // Any sandboxed frame can claim this one.
@@ -51,6 +56,7 @@ export function jsonPostHandler(
       throw new HttpError(403, 'unauthorized', 'Pages of this origin may not call here.');
     }
     if (method === 'OPTIONS' && isAllowed) return preflight(request);
+    if (method === 'GET' && mayGet?.(request)) return handle(request);
     if (method !== 'POST') throw new HttpError(405, 'unsupported', 'Use POST.', { allow: 'POST' });
     // A page elsewhere cannot send this type without asking first.
     if (!/^application\/json\s*(;|$)/i.test(headers.get('content-type') ?? '')) {

@@ -17,12 +17,13 @@ import {
 } from './http.js';
 import { lengthOfRequest } from './limits/length.js';
 import { LONGEST_TIMER_MS, readLimits } from './limits/limits.js';
-import { ProxyAllowance } from './limits/proxy-allowance.js';
+import { callerOf, ProxyAllowance } from './limits/proxy-allowance.js';
 import { checkLength } from './limits/refusals.js';
 import { forVisitor, UNREACHABLE } from './provider-faults.js';
+import { jobOf, relayJob, withOwner } from './proxy-jobs.js';
 
 export interface ProxyHandlerOptions extends HandlerOptions {
-  /** The one URL that every request is posted to. */
+  /** The one URL that every question is posted to. */
   readonly upstream: string | URL;
   /** Sent upstream, such as the provider's key. None of the visitor's headers are. */
   readonly headers?: HeaderSource;
@@ -43,26 +44,37 @@ export function createProxyHandler(options: ProxyHandlerOptions): Handler {
   const upstream = new URL(options.upstream);
   const limits = readLimits(options.limits);
   const allowance = new ProxyAllowance(limits);
+  // Counted apart, so that a user who is at their limit can still press Stop.
+  const jobAllowance = new ProxyAllowance(limits);
 
-  async function readQuestion(request: Request): Promise<string | Buffer<ArrayBuffer>> {
+  async function readQuestion(
+    request: Request,
+    caller: string,
+  ): Promise<string | Buffer<ArrayBuffer>> {
     const bytes = await readBody(request, maxBodyBytes);
     const json = readJson(bytes);
     checkLength('A question', lengthOfRequest(json), limits.questionLength);
+    if (models !== 'any') checkModel(json, models);
+    if (json.background === true) return JSON.stringify(withOwner(json, caller));
     if (models === 'any') return bytes;
-    checkModel(json, models);
     // Written anew, since a provider may read a field that is given twice in another way.
     return JSON.stringify(json);
   }
 
-  async function relay(body: BodyInit, signal: AbortSignal): Promise<Response> {
+  async function relay(
+    method: string,
+    url: URL,
+    signal: AbortSignal,
+    body?: BodyInit,
+  ): Promise<Response> {
     const own = new Headers(
       typeof source === 'function' ? await source({ refresh: false }) : source,
     );
     const headers = new Headers(own);
-    headers.set('content-type', 'application/json');
+    if (body) headers.set('content-type', 'application/json');
     // A redirect would carry the key elsewhere.
-    const init = { method: 'POST', headers, body, signal, redirect: 'error' } as const;
-    const answer = await fetch(upstream, init).catch((error: unknown) => {
+    const init = { method, headers, body, signal, redirect: 'error' } as const;
+    const answer = await fetch(url, init).catch((error: unknown) => {
       if (signal.reason instanceof HttpError) throw signal.reason;
       if (!signal.aborted) logger.warn(`Could not reach ${upstream.origin}.`, error);
       throw badGateway(UNREACHABLE);
@@ -86,11 +98,12 @@ export function createProxyHandler(options: ProxyHandlerOptions): Handler {
     });
   }
 
-  return jsonPostHandler(options, async (request) => {
+  async function handle(request: Request): Promise<Response> {
     const user = await authorize(request);
     if (!user) throw new HttpError(401, 'unauthorized', 'This request is not authorized.');
-    const endRun =
-      typeof user === 'string' ? allowance.admitUser(user) : allowance.admitUnnamed(request);
+    const caller = callerOf(user, request);
+    const job = jobOf(request);
+    const endRun = (job ? jobAllowance : allowance).admit(caller, typeof user === 'string');
     const run = new AbortController();
     const timer = later(Math.min(limits.runTime, LONGEST_TIMER_MS), () => run.abort(tooSlow()));
     const end = () => {
@@ -102,7 +115,9 @@ export function createProxyHandler(options: ProxyHandlerOptions): Handler {
     request.signal.addEventListener('abort', leave);
     try {
       request.signal.throwIfAborted();
-      const response = await relay(await readQuestion(request), run.signal);
+      const response = job
+        ? await relayJob(job, caller, upstream, (method, url) => relay(method, url, run.signal))
+        : await relay('POST', upstream, run.signal, await readQuestion(request, caller));
       if (!response.body) return (end(), response);
       const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>();
       // This settles however the reply ends: whole, broken, or left by its reader.
@@ -112,7 +127,9 @@ export function createProxyHandler(options: ProxyHandlerOptions): Handler {
       end();
       throw error;
     }
-  });
+  }
+
+  return jsonPostHandler(options, handle, (request) => jobOf(request) !== undefined);
 }
 
 function checkOptions({ authorize, models }: ProxyHandlerOptions): void {

@@ -106,7 +106,10 @@ describe('With resume, a background response', () => {
     const { tab, reply } = await world.begin();
     reply.status = 'completed';
     await tab.conversation.stop();
-    expect(world.server.log.at(-1)).to.equal('POST /v1/responses/resp_0/cancel');
+    expect(world.server.log.slice(-2)).to.eql([
+      'POST /v1/responses/resp_0/cancel',
+      'GET /v1/responses/resp_0',
+    ]);
     expect(tab.state.problem).to.equal(undefined);
   });
 

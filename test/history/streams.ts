@@ -79,7 +79,15 @@ class ModelResponse extends Log {
   get json() {
     const { id, status, error = null, body } = this;
     const output = status === 'completed' ? [this.#item] : [];
-    return { id, object: 'response', status, error, background: !!body.background, output };
+    return {
+      id,
+      object: 'response',
+      status,
+      error,
+      background: !!body.background,
+      metadata: body.metadata,
+      output,
+    };
   }
 
   say(delta) {

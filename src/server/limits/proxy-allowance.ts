@@ -7,7 +7,14 @@ import { Tally } from './tally.js';
 /** The callers whom `authorize` does not name have, between them, this many users' allowance. */
 const UNNAMED_USERS = 100;
 
-/** Holds a proxy's callers to their limits. Each method gives the function that ends the run. */
+/** Who is calling. Credentials tell apart the honest callers whom `authorize` does not name. */
+export function callerOf(user: string | true, { headers }: Request): string {
+  if (typeof user === 'string') return `user:${user}`;
+  const credentials = JSON.stringify([headers.get('authorization'), headers.get('cookie')]);
+  return createHash('sha256').update(credentials).digest('hex');
+}
+
+/** Holds a proxy's callers to their limits. */
 export class ProxyAllowance {
   readonly #each: Allowance;
   readonly #unnamed: Allowance;
@@ -17,14 +24,10 @@ export class ProxyAllowance {
     this.#unnamed = new Allowance(runsPerUser * UNNAMED_USERS, questionsPerMinute * UNNAMED_USERS);
   }
 
-  admitUser(userId: string): () => void {
-    return this.#each.admit(`user:${userId}`);
-  }
-
-  /** Credentials tell honest callers apart. Anyone can vary theirs, so all are also counted as one. */
-  admitUnnamed({ headers }: Request): () => void {
-    const credentials = JSON.stringify([headers.get('authorization'), headers.get('cookie')]);
-    const endOwn = this.#each.admit(createHash('sha256').update(credentials).digest('hex'));
+  /** Gives what ends the run. Anyone can vary credentials, so the unnamed also count as one. */
+  admit(caller: string, isNamed: boolean): () => void {
+    const endOwn = this.#each.admit(caller);
+    if (isNamed) return endOwn;
     try {
       const endShared = this.#unnamed.admit('');
       return () => (endOwn(), endShared());
