@@ -1,12 +1,14 @@
 // What the page and core entries both export for a backend that keeps its own threads. The
 // converters bring most of the protocols with them, so they load when one is first called.
 import type * as All from '../converters/all.js';
+import type { CloudflareHistoryOptions } from '../converters/cloudflare-history.js';
 import type { LangGraphHistoryOptions } from '../converters/langgraph-history.js';
+import type { ChatHistory } from '../model/history.js';
 import type { ChatMessage } from '../model/message.js';
 import { importOnFirstUse } from '../model/on-first-use.js';
 
 export type { PendingInterrupts } from '../converters/interrupts.js';
-export type { LangGraphHistoryOptions };
+export type { CloudflareHistoryOptions, LangGraphHistoryOptions };
 
 type Converters = typeof All;
 
@@ -48,10 +50,16 @@ export async function fromUIMessages(
 }
 
 /** The threads of a LangGraph server, as a `history`. */
-export function langGraphHistory(
-  options: LangGraphHistoryOptions,
-): ReturnType<Converters['langGraphHistory']> {
-  const history = async () => (await load()).langGraphHistory(options);
+export function langGraphHistory(options: LangGraphHistoryOptions): ChatHistory {
+  return loadedLate(async () => (await load()).langGraphHistory(options));
+}
+
+/** The messages of Cloudflare's chat agents, as a `history`. The browser keeps the list of threads. */
+export function cloudflareHistory(options: CloudflareHistoryOptions): ChatHistory {
+  return loadedLate(async () => (await load()).cloudflareHistory(options));
+}
+
+function loadedLate(history: () => Promise<ChatHistory>): ChatHistory {
   return {
     list: async (...given) => (await history()).list(...given),
     load: async (...given) => (await history()).load(...given),

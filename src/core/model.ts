@@ -55,9 +55,12 @@ export type {
   Exchange,
   Protocol,
   ProtocolService,
+  Route,
   RunPosition,
   Runs,
+  Socket,
   StreamAddress,
+  Talk,
 } from '../protocols/protocol.js';
 export type { RedactorOptions } from '../storage/policy/redactor-options.js';
 export type { StandardSchema, ToolSchema } from '../model/tool-schema.js';

@@ -3,6 +3,7 @@ import type { StreamOptions } from '../model/client.js';
 import { fromErrorInfo, ThreadkeepError, toErrorInfo } from '../model/errors.js';
 import { createId } from '../model/ids.js';
 import { clientOf } from '../protocols/client-of.js';
+import { isSocketUrl } from '../protocols/socket.js';
 import type { Call, FrameReply, Need, ReplyEvent, StartTask, Supply } from './messages.js';
 
 /** A read is answered well before the page would take the worker for dead. */
@@ -11,7 +12,9 @@ const READ_MS = 3000;
 /** The frame's cookies go only where the site's own `fetch` would have sent them. */
 export function asSite(site: string, { connection }: Call, credentials: Call['credentials']) {
   const isOwn = new URL(connection.endpoint).origin === site;
-  return credentials === 'include' || isOwn ? credentials : 'omit';
+  // The site's own WebSocket would have carried them to any origin.
+  const isSent = credentials === 'include' || isOwn || isSocketUrl(connection.endpoint);
+  return isSent ? credentials : 'omit';
 }
 
 /** One reply, kept from its start for whichever of the site's pages reads it next. */

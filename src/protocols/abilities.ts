@@ -25,7 +25,7 @@ interface Settings {
 
 interface Traits {
   readonly keepsThread?: boolean;
-  readonly runs?: { readonly isAlwaysStopped?: boolean };
+  readonly runs?: { readonly isAlwaysStopped?: boolean; readonly isResumedByDefault?: boolean };
 }
 
 /** A test keeps this in step with the protocols themselves. */
@@ -36,6 +36,10 @@ const BUILT_IN: Readonly<Record<string, Traits>> = {
   'ag-ui': {},
   'ai-sdk': {},
   langgraph: { keepsThread: true, runs: { isAlwaysStopped: true } },
+  'cloudflare-agents': {
+    keepsThread: true,
+    runs: { isAlwaysStopped: true, isResumedByDefault: true },
+  },
 };
 
 /** The page cannot see a protocol that only its worker has, so it leaves nothing out for one. */
@@ -51,7 +55,7 @@ export function abilitiesOf(settings: Settings): Abilities {
   const known = new Map<string, Traits>(Object.entries({ ...BUILT_IN, ...protocols }));
   const { keepsThread = false, runs } = known.get(protocol) ?? IN_WORKER;
   // With no endpoint, `resume` speaks for a client that the worker has.
-  const rejoins = resume === '' || Boolean(resume);
+  const rejoins = resume === '' || Boolean(resume ?? runs?.isResumedByDefault);
   const stops = rejoins || Boolean(endpoint && (stopUrl || runs?.isAlwaysStopped));
   return { rejoins, stops, keepsThread: hasHistory || keepsThread };
 }

@@ -1,6 +1,7 @@
 import { agUi } from './ag-ui.js';
 import { aiSdk } from './ai-sdk.js';
 import { anthropic } from './anthropic.js';
+import { cloudflareAgents } from './cloudflare.js';
 import { langGraph } from './langgraph.js';
 import { openaiChat } from './openai-chat.js';
 import { openaiResponses } from './openai-responses.js';
@@ -15,6 +16,7 @@ export const BUILT_IN_PROTOCOLS: Readonly<Record<string, Protocol>> = Object.set
     'ag-ui': agUi,
     'ai-sdk': aiSdk,
     langgraph: langGraph,
+    'cloudflare-agents': cloudflareAgents,
   },
   null,
 ) as Record<string, Protocol>;

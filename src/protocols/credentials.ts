@@ -12,3 +12,18 @@ export function maskCredentials(text: string, url: string, headers: HeaderRecord
   const keys = [...Object.values(headers), ...query.values()].join(' ').match(POSSIBLE_KEY) ?? [];
   return [...keys].reduce((masked, key) => masked.replaceAll(key, '[secret]'), text);
 }
+
+/** Moves each header that the URL's query names, as in `?token={authorization}`, into the URL. */
+export function placeHeaders(given: string | URL, headers: HeaderRecord = {}) {
+  const rest = { ...headers };
+  const url = String(given).replace(
+    /([?&][^?&=]+=)\{([\w-]+)\}/g,
+    (whole, field: string, wanted: string) => {
+      const name = Object.keys(headers).find((each) => each.toLowerCase() === wanted.toLowerCase());
+      if (name === undefined) return whole;
+      delete rest[name];
+      return field + encodeURIComponent(headers[name]!);
+    },
+  );
+  return { url: url === String(given) ? given : url, rest };
+}

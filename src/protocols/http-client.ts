@@ -14,15 +14,18 @@ import type { ChatResponseUpdate } from '../model/message.js';
 import { readEvents } from './events.js';
 import { LastingStream } from './lasting-stream.js';
 import { checkLimit, MAX_PARTS, MAX_TEXT_LENGTH } from './limits.js';
+import { overSocket } from './over-socket.js';
 import type { Protocol, Runs } from './protocol.js';
 import { overlay } from './request-body.js';
 import { runsFor } from './runs.js';
 import { Service, type Answer } from './service.js';
+import { isSocketUrl } from './socket.js';
 import { checkTextFiles } from '../model/text-files.js';
 import { liftThinking } from './think-tags.js';
 
 /**
- * Speaks a protocol over HTTP. A request is sent again only after the server has refused it.
+ * Speaks a protocol over HTTP, or over WebSockets to a `ws:` or `wss:` endpoint. A request is sent
+ * again only after the server has refused it.
  * `refreshHeaders` is asked once, after a 401, for headers to replace those of the connection.
  */
 export function createHttpClient(
@@ -30,12 +33,15 @@ export function createHttpClient(
   connection: Connection,
   refreshHeaders?: () => Promise<HeaderRecord | undefined>,
 ): ChatClient {
-  const runs = runsFor(connection, protocol.runs);
-  const client = new HttpClient(protocol, connection, runs, refreshHeaders);
+  const resume = connection.resume ?? protocol.runs?.isResumedByDefault;
+  const needsSocket = isSocketUrl(connection.endpoint) && !protocol.usesSockets;
+  const carried = needsSocket ? overSocket(protocol, connection) : protocol;
+  const runs = runsFor({ ...connection, resume }, carried.runs);
+  const client = new HttpClient(carried, connection, runs, !!resume, refreshHeaders);
   return {
     keepsThread: protocol.keepsThread,
     stream: (request, options) => client.exchange(request, options),
-    ...(connection.resume && {
+    ...(resume && {
       rejoin: (request, options) => client.exchange(request, options, options),
     }),
     ...(runs.stop && { stop: (run, options) => client.stop(run, options) }),
@@ -47,6 +53,7 @@ class HttpClient {
     private readonly protocol: Protocol,
     private readonly connection: Connection,
     private readonly runs: Runs,
+    private readonly resumes: boolean,
     private readonly refreshHeaders: StreamOptions['refreshHeaders'],
   ) {}
 
@@ -62,33 +69,40 @@ class HttpClient {
   }
 
   async *exchange(given: ChatRequest, options: StreamOptions, rejoining?: RejoinOptions) {
-    const { protocol, connection, runs } = this;
+    const { protocol, connection, runs, resumes } = this;
     const request = protocol.carriesContext
       ? given
       : { ...given, messages: given.messages.map(withContextAsText) };
     const { signal, onRunId = () => undefined } = options;
     const service = this.#serviceFor(options);
-    const run = { threadId: request.threadId, runId: rejoining?.runId };
+    const { threadId } = request;
     const measure = createMeter();
     let isWhole = false;
-    const lasting = () =>
-      new LastingStream(service, protocol, runs, { isWhole: () => isWhole, onRunId }, run);
+    const lasting = (runId = rejoining?.runId) =>
+      new LastingStream(
+        service,
+        protocol,
+        runs,
+        { isWhole: () => isWhole, onRunId },
+        { threadId, runId },
+      );
 
     async function* send(body: JsonObject): AsyncGenerator<JsonObject> {
       if (rejoining) throw new ThreadkeepError('cut-short');
       const routed = await protocol.route?.(body, request, service);
+      if (routed?.runId) onRunId(routed.runId);
       const posted = service.open('POST', routed?.url ?? connection.endpoint, routed ?? { body });
-      if (!connection.resume) {
+      if (!resumes) {
         const { chunks, status } = await posted;
         return yield* readEvents(chunks, protocol, status);
       }
-      const stream = lasting();
+      const stream = lasting(routed?.runId);
       yield* stream.read(await posted.catch((error: unknown) => findBegun(stream, error)));
     }
 
     try {
       await checkTextFiles(request.messages.at(-1));
-      const fields = connection.resume ? runs.fields : undefined;
+      const fields = resumes ? runs.fields : undefined;
       const body = overlay({ ...(await protocol.encode(request)), ...fields }, request.body);
       let events = send(body);
       if (rejoining) {
@@ -102,7 +116,7 @@ class HttpClient {
         signal.throwIfAborted();
         measure(update);
         isWhole ||= !!update.finishReason;
-        if (connection.resume && update.finishReason === 'interrupted') onRunId('');
+        if (resumes && update.finishReason === 'interrupted') onRunId('');
         yield update;
       }
       if (!isWhole) throw new ThreadkeepError('cut-short');
@@ -133,7 +147,9 @@ class HttpClient {
 /** A request whose connection failed may still have arrived. Throws that failure if it has not. */
 async function findBegun(stream: LastingStream, failure: unknown): Promise<Answer> {
   const mayHaveArrived = hasCode(failure, 'network', 'stalled');
-  const answer = mayHaveArrived ? await stream.connect().catch(() => undefined) : undefined;
+  // A socket that was lost after it had opened has surely taken the request.
+  const finding = hasCode(failure, 'cut-short') ? stream.reconnect() : undefined;
+  const answer = await (mayHaveArrived ? stream.connect() : finding)?.catch(() => undefined);
   if (!answer) throw failure;
   return answer;
 }

@@ -4,13 +4,12 @@ import type { JsonObject } from '../model/json.js';
 import { readEvents } from './events.js';
 import type { Protocol, RunPosition, Runs } from './protocol.js';
 import { ReplayFilter } from './replay-filter.js';
+import { hasEnded } from './runs.js';
 import type { Answer, Service } from './service.js';
-import { asObject, asString } from './wire.js';
 
 const BACKOFF = { first: 100, longest: 4000 };
 /** A reply that has ended may be gone for good, or never have been heard of. */
 const NOTHING_RUNNING = [204, 404, 410];
-const UNDER_WAY = ['queued', 'in_progress', 'pending', 'running'];
 
 export interface Listener {
   /** Whether the events so far have ended the reply. */
@@ -41,9 +40,13 @@ export class LastingStream {
   async connect(): Promise<Answer | undefined> {
     const address = await this.runs.locate(this.#run, this.service);
     if (!address) return undefined;
-    const { url, lastEventId } = address;
+    const { url, lastEventId, talk } = address;
     const headers = lastEventId === undefined ? undefined : { 'last-event-id': lastEventId };
-    const answer = await this.service.open('GET', url, { headers, expected: NOTHING_RUNNING });
+    const answer = await this.service.open('GET', url, {
+      headers,
+      talk,
+      expected: NOTHING_RUNNING,
+    });
     return NOTHING_RUNNING.includes(answer.status) ? undefined : answer;
   }
 
@@ -87,8 +90,7 @@ export class LastingStream {
     const url = await this.runs.address?.(this.#run, this.service);
     // A server that will not say is no worse than one that cannot: the stream is tried again.
     const data = url && (await this.service.call('GET', url).catch(() => undefined));
-    const status = asString(asObject(data).status);
-    return status && !UNDER_WAY.includes(status) ? { type: 'end', data } : undefined;
+    return hasEnded(data) ? { type: 'end', data } : undefined;
   }
 
   /** Skips the events that are replayed. Gives `false` if they turn out to be another reply's. */

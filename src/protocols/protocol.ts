@@ -22,14 +22,35 @@ export interface Protocol {
   /** How to rejoin and stop a reply. By default it is rejoined as `EventSource` would. */
   readonly runs?: Runs;
   /** For a request that depends on what the service holds: where it goes, and its body made whole. */
-  route?(
-    body: JsonObject,
-    request: ChatRequest,
-    service: ProtocolService,
-  ): Promise<{ url: string | URL; body: JsonObject }>;
+  route?(body: JsonObject, request: ChatRequest, service: ProtocolService): MaybePromise<Route>;
+  /** `route` and `runs` give each request a `talk`, so a `wss:` endpoint is left to them. */
+  readonly usesSockets?: boolean;
   /** For a stream whose events are told apart by their names: the event for a name and its data. */
   toEvent?(name: string | undefined, data: JsonValue): JsonObject;
 }
+
+export interface Route {
+  readonly url: string | URL;
+  readonly body: JsonObject;
+  /** Takes the place of the POST. */
+  readonly talk?: Talk;
+  /** The reply's name, if that is the client's to choose. */
+  readonly runId?: string;
+}
+
+/** An open WebSocket. Iterating gives its messages, and throws if it is lost. */
+export interface Socket extends AsyncIterable<string> {
+  send(message: JsonObject): void;
+}
+
+/**
+ * A request over WebSockets to its URL, which are closed afterwards. It yields each event as text.
+ * It must send the host's `headers` in some way, or throw, since the handshake cannot.
+ */
+export type Talk = (
+  open: () => Promise<Socket>,
+  headers: HeaderRecord,
+) => AsyncGenerator<string, void, void>;
 
 export interface Exchange {
   readonly request: ChatRequest;
@@ -49,6 +70,8 @@ export interface ProtocolService {
     body?: JsonObject,
     expected?: number[],
   ): Promise<JsonValue | undefined>;
+  /** Holds a talk to its end, and ignores its events. */
+  talk(url: string | URL, talk: Talk): Promise<unknown>;
 }
 
 export interface RunPosition extends RunRef {
@@ -58,6 +81,8 @@ export interface RunPosition extends RunRef {
 
 export interface StreamAddress {
   readonly url: string | URL;
+  /** Takes the place of the GET. One with no event says that no reply is running. */
+  readonly talk?: Talk;
   /** Sent as `Last-Event-ID`. */
   readonly lastEventId?: string | undefined;
 }
@@ -75,4 +100,6 @@ export interface Runs {
   stop?(run: RunRef, service: ProtocolService): Promise<unknown>;
   /** `stop` is needed even without `resume`, as the backend never ends a reply by itself. */
   readonly isAlwaysStopped?: boolean;
+  /** `resume` is on unless the host turns it off. */
+  readonly isResumedByDefault?: boolean;
 }

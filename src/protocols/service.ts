@@ -1,7 +1,7 @@
 import type { Connection, HeaderRecord, StreamOptions } from '../model/client.js';
 import { hasCode, ThreadkeepError } from '../model/errors.js';
 import type { JsonObject, JsonValue } from '../model/json.js';
-import { maskCredentials } from './credentials.js';
+import { maskCredentials, placeHeaders } from './credentials.js';
 import { responseError, retryDelay } from './failures.js';
 import {
   DEFAULT_RETRIES,
@@ -10,8 +10,9 @@ import {
   MAX_ERROR_BODY_LENGTH,
   MAX_RETRY_WAIT,
 } from './limits.js';
-import type { ProtocolService } from './protocol.js';
+import type { ProtocolService, Talk } from './protocol.js';
 import { serialize } from './request-body.js';
+import { fetchBySocket } from './socket.js';
 import { Transport } from './transport.js';
 import { isObject, parseJson } from './wire.js';
 
@@ -23,6 +24,13 @@ export type Access = Pick<StreamOptions, 'refreshHeaders' | 'clear'>;
 export interface Answer {
   readonly status: number;
   readonly chunks: AsyncIterable<string>;
+}
+
+interface Sending {
+  readonly body?: JsonObject;
+  readonly headers?: HeaderRecord | undefined;
+  readonly expected?: number[] | undefined;
+  readonly talk?: Talk | undefined;
 }
 
 /** Makes the requests of one turn. A request is sent again only after the server has refused it. */
@@ -45,25 +53,13 @@ export class Service implements ProtocolService {
   }
 
   /** Resolves once the server has accepted the request, or has given a status that is `expected`. */
-  async open(
-    method: string,
-    url: string | URL,
-    { body, headers, expected }: { body?: JsonObject; headers?: HeaderRecord; expected?: number[] },
-  ): Promise<Answer> {
+  async open(method: string, url: string | URL, sending: Sending): Promise<Answer> {
     const transport = this.#transport;
-    const { maxRetries = DEFAULT_RETRIES, credentials } = this.connection;
-    const bodyHeaders = body && { 'content-type': 'application/json' };
+    const { expected } = sending;
+    const { maxRetries = DEFAULT_RETRIES } = this.connection;
     let { refreshHeaders } = this.access;
     for (let attempt = 0; ;) {
-      const layers = [bodyHeaders, BASE_HEADERS, this.protocolHeaders, this.#hostHeaders, headers];
-      const response = await transport.fetch(url, {
-        method,
-        headers: mergeHeaders(layers),
-        body: body && serialize(body),
-        credentials: this.access.clear ? await this.access.clear() : credentials,
-        // The cache would hold a second tab's request back until the first one's stream had ended.
-        ...(!body && { cache: 'no-store' }),
-      });
+      const response = await this.#send(method, url, sending);
       const { status } = response;
       const chunks = transport.read(response);
       if (response.ok || expected?.includes(status)) return { status, chunks };
@@ -89,10 +85,13 @@ export class Service implements ProtocolService {
     body?: JsonObject,
     expected?: number[],
   ): Promise<JsonValue | undefined> {
-    const { status, chunks } = await this.open(method, url, { body, expected });
-    let text = '';
-    for await (const chunk of chunks) text += chunk;
-    return expected?.includes(status) ? undefined : parseJson(text);
+    const answer = await this.open(method, url, { body, expected });
+    const text = await readAll(answer);
+    return expected?.includes(answer.status) ? undefined : parseJson(text);
+  }
+
+  async talk(url: string | URL, talk: Talk): Promise<unknown> {
+    return readAll(await this.open('GET', url, { talk }));
   }
 
   sleep(milliseconds: number): Promise<void> {
@@ -113,6 +112,33 @@ export class Service implements ProtocolService {
   close(): void {
     this.#transport.close();
   }
+
+  async #send(method: string, given: string | URL, { body, headers, talk }: Sending) {
+    const { connection, access } = this;
+    const { url, rest } = placeHeaders(given, this.#hostHeaders);
+    const credentials = access.clear ? await access.clear() : connection.credentials;
+    if (talk && credentials === 'omit') {
+      if (connection.credentials !== 'omit') throw new ThreadkeepError('other-user');
+      throw new ThreadkeepError('unsupported', 'A WebSocket cannot omit its cookies.');
+    }
+    if (talk)
+      return this.#transport.request((signal) => fetchBySocket(new URL(url), talk, rest, signal));
+    const bodyHeaders = body && { 'content-type': 'application/json' };
+    return this.#transport.fetch(url, {
+      method,
+      headers: mergeHeaders([bodyHeaders, BASE_HEADERS, this.protocolHeaders, rest, headers]),
+      body: body && serialize(body),
+      credentials,
+      // The cache would hold a second tab's request back until the first one's stream had ended.
+      ...(!body && { cache: 'no-store' }),
+    });
+  }
+}
+
+async function readAll({ chunks }: Answer): Promise<string> {
+  let text = '';
+  for await (const chunk of chunks) text += chunk;
+  return text;
 }
 
 /** A copy in which every string and every key has been changed. */

@@ -19,10 +19,14 @@ export class Transport {
   }
 
   fetch(url: string | URL, init: RequestInit): Promise<Response> {
+    return this.request((signal) => fetch(url, { ...init, signal }));
+  }
+
+  request(send: (signal: AbortSignal) => Promise<Response>): Promise<Response> {
     this.#signal.throwIfAborted();
     this.#controller.abort();
     const { signal } = (this.#controller = new AbortController());
-    return this.#watch(fetch(url, { ...init, signal }), 'network');
+    return this.#watch(send(signal), 'network');
   }
 
   async *read({ body }: Response): AsyncGenerator<string, void> {
@@ -75,6 +79,7 @@ export class Transport {
       return await step;
     } catch (error) {
       controller.signal.throwIfAborted();
+      if (error instanceof ThreadkeepError) throw error;
       throw new ThreadkeepError(code, undefined, { cause: error });
     } finally {
       clearTimeout(timer);

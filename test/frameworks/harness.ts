@@ -80,11 +80,15 @@ async function startServer(file, env) {
  * @param name Its row and its heading in the guide, whose `localhost:PORT` stands for the server.
  * @param options.server A file in `servers`, which listens on `PORT`. It finds the model at
  *   `OPENAI_BASE_URL`, and has the tools `track` and `refund` of `shop.js`. `refund` needs approval.
+ * @param options.source The file that the guide quotes, if that is another.
  * @param options.env More of its environment.
  * @param options.cannot Why it cannot do a scenario, by name. The guide must say "No" for just those.
  * @param options.more Adds tests. It gets `it(title, scenario)`, which runs them as the table's are.
  */
-export function describeFramework(name, { server: file, env = {}, cannot = {}, more = undefined }) {
+export function describeFramework(
+  name,
+  { server: file, source: quoted = file, env = {}, cannot = {}, more = undefined },
+) {
   describe(name, () => {
     const model = new ScriptedModel();
     const stage = useStage();
@@ -99,7 +103,7 @@ export function describeFramework(name, { server: file, env = {}, cannot = {}, m
 
     it('is set up as the guide says, in under 15 lines, and has its row there', () => {
       const squeeze = (code) => code.replace(/\s+/g, ' ');
-      const source = squeeze(read(`test/frameworks/servers/${file}`));
+      const source = squeeze(read(`test/frameworks/servers/${quoted}`));
       for (const code of codeUnder(name, 'js')) expect(source).to.include(squeeze(code).trim());
       const lines = codeUnder(name, '(?:html|js)').join('').trim().split('\n');
       expect(lines.length).to.be.below(15);

@@ -8,8 +8,10 @@ import { pendingWork } from '../../src/transcript/pending.js';
 import { reduceTurn } from '../../src/transcript/reducer.js';
 import { question } from '../support/builders.js';
 
-/** Those whose turn is one request. LangGraph has tests of its own. */
-export const PROTOCOLS = Object.keys(BUILT_IN_PROTOCOLS).filter((name) => name !== 'langgraph');
+/** Those whose turn is one request. The others have tests of their own. */
+export const PROTOCOLS = Object.keys(BUILT_IN_PROTOCOLS).filter(
+  (name) => !BUILT_IN_PROTOCOLS[name].route,
+);
 
 export const requestOf = (fields = {}) => ({
   threadId: 'thread',

@@ -3,7 +3,7 @@
 import { ThreadkeepError } from '../../model/errors.js';
 
 const LOCAL_URL =
-  /^https?:\/\/(?:(?:127|10|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.|\[::1]|[^/]*\blocal(?:host)?(?![^:/]))/;
+  /^(?:http|ws)s?:\/\/(?:(?:127|10|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.|\[::1]|[^/]*\blocal(?:host)?(?![^:/]))/;
 
 /** Whether a URL names the visitor's own machine or network, while this page comes from outside. */
 export const isMoreLocal = (url = '') =>
@@ -28,7 +28,7 @@ async function permissionFor({ hostname }: URL): Promise<PermissionState | undef
 
 /** Raises the browser's prompt if it is due, and throws if the visitor has refused. */
 export async function askToReach(endpoint: URL, signal?: AbortSignal): Promise<void> {
-  const { origin } = endpoint;
+  const origin = endpoint.origin.replace(/^ws/, 'http');
   const permission = await permissionFor(endpoint);
   if (!permission || permission === 'granted' || reached.has(origin)) return;
   try {

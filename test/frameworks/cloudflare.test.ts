@@ -1,0 +1,86 @@
+import { expect } from 'chai';
+import { stopWorkers } from '../e2e/support/faults.js';
+import { until } from '../support/builders.js';
+import { describeFramework } from './harness.js';
+import { answers, approve } from './scenarios.js';
+
+/** What the agent holds of a thread, as the words of each message. */
+const held = (chat, threadId) =>
+  chat.run(async (_, threadId) => {
+    const { endpoint } = document.querySelector('agent-chat');
+    const url = `${endpoint.replace('ws', 'http')}/${threadId}/get-messages`;
+    const messages = await (await fetch(url)).json();
+    return messages.map(({ parts }) => parts.map(({ text }) => text ?? '').join(''));
+  }, threadId);
+
+async function say(chat, words) {
+  await chat.ask(words);
+  await answers(chat, `You said: ${words}`);
+}
+
+describeFramework('Cloudflare Agents', {
+  server: 'cloudflare.js',
+  source: 'cloudflare-worker.js',
+  more(it) {
+    it('rejoins a reply whose worker has died, and can then stop it', async (chat, model) => {
+      await chat.ask('Refund 701, then a story');
+      await approve(chat);
+      await until(async () => (await chat.dump()).includes('Once upon'));
+      expect(await chat.attribute('mode')).to.equal('worker');
+      await stopWorkers(chat);
+      await chat.reload();
+      await chat.becomes('streaming');
+      await chat.press('Stop');
+      await until(() => model.requests[1].isClosed);
+      await answers(chat, 'Once upon');
+
+      await chat.ask('Another story');
+      await until(async () => (await chat.count('Once upon')) === 2);
+      await stopWorkers(chat);
+      await chat.reload();
+      await chat.becomes('streaming');
+      model.finishStory();
+      await answers(chat, 'Once upon a time.');
+      expect([await chat.count('Once upon'), model.requests.length]).to.eql([2, 3]);
+      return ['refund 701'];
+    });
+
+    it('goes on from the version in view', async (chat, model) => {
+      // With it, the browser would keep only the agent's version.
+      await chat.run(() => void (document.querySelector('agent-chat').history = undefined));
+      await say(chat, 'Paris');
+      await chat.press('Edit');
+      await chat.focuses('Edit');
+      await chat.keys('End', '!', 'Enter');
+      await answers(chat, 'You said: Paris!');
+      await chat.press('Previous version');
+      await until(async () => (await chat.count('Paris!')) === 0);
+      await say(chat, 'Book it');
+      const start = ['user: Paris', 'assistant: You said: Paris'];
+      expect(model.requests.at(-1).lines).to.eql([...start, 'user: Book it']);
+      return [];
+    });
+
+    it('shows another device the thread and its approval, and deletes it', async (chat) => {
+      await say(chat, 'One');
+      await chat.ask('Refund 701');
+      await chat.becomes('awaiting-input');
+      const threadId = await chat.run(() => document.querySelector('agent-chat').threadId);
+      await chat.reload();
+      // Another user has a storage of their own, as another device has.
+      await chat.run((_, threadId) => {
+        Object.assign(document.querySelector('agent-chat'), { userId: 'other', threadId });
+      }, threadId);
+      await chat.shows('You said: One');
+      await approve(chat);
+      await answers(chat, 'Done: ');
+      expect(await held(chat, threadId)).to.have.length(4);
+      await chat.run(
+        (_, id) => document.querySelector('agent-chat').history.delete(id).then(Boolean),
+        threadId,
+      );
+      expect(await held(chat, threadId)).to.eql([]);
+      return ['refund 701'];
+    });
+  },
+});
