@@ -3,6 +3,7 @@ import type { Connection, RunRef } from '../model/client.js';
 import { ThreadkeepError } from '../model/errors.js';
 import { createId } from '../model/ids.js';
 import type { JsonObject } from '../model/json.js';
+import type { ChatResponseUpdate } from '../model/message.js';
 import type { Protocol, Talk } from './protocol.js';
 
 /** How long token counts may trail a reply's end, on a socket that the backend leaves open. */
@@ -36,17 +37,32 @@ export function overSocket(protocol: Protocol, connection: Connection): Protocol
       locate: (run) => ({ url, talk: talkOf('resume', run) }),
       stop: (run, service) => service.talk(url, talkOf('stop', run)),
     },
-    async *decode(events, exchange) {
-      const updates = protocol.decode(events, exchange)[Symbol.asyncIterator]();
-      for (let hasEnded = false; ;) {
-        const reading = updates.next();
-        const next: Awaited<typeof reading> | undefined = await (hasEnded
-          ? untilAborted(reading, AbortSignal.timeout(TRAILING_MS))
-          : reading);
-        if (!next || next.done) return;
-        hasEnded ||= !!next.value.finishReason;
-        yield next.value;
-      }
-    },
+    decode: (events, exchange) => untilQuiet(events, (heard) => protocol.decode(heard, exchange)),
   };
+}
+
+/** Ends a finished reply that falls quiet. An event that may begin another run keeps it going. */
+async function* untilQuiet(
+  events: AsyncIterable<JsonObject>,
+  decode: (events: AsyncIterable<JsonObject>) => AsyncIterable<ChatResponseUpdate>,
+) {
+  let isAtRest = false;
+  async function* heard() {
+    for await (const event of events) {
+      isAtRest = false;
+      yield event;
+    }
+  }
+  const updates = decode(heard())[Symbol.asyncIterator]();
+  let hasEnded = false;
+  for (;;) {
+    const reading = updates.next();
+    if (isAtRest && !(await untilAborted(reading, AbortSignal.timeout(TRAILING_MS))) && isAtRest)
+      return;
+    const next = await reading;
+    if (next.done) return;
+    const { finishReason, contents } = next.value;
+    isAtRest = hasEnded = !!finishReason || (hasEnded && contents.length === 0);
+    yield next.value;
+  }
 }
