@@ -73,6 +73,22 @@ describe('Reconciling a cached thread with its backend', () => {
     }
   });
 
+  it('goes by ids alone once the backend has been seen to keep them', () => {
+    const sent = (cached) => ({ ...cached, sentIds: new Set([cached.turns.at(-1).id]) });
+    const first = [row('user', 'q1', 'own-q1'), rows(1)[1]];
+    const known = pull(sent(withOwn(EMPTY, 'q1', 'a1')), first);
+    const lost = withOwn(known, 'q2', '', { finishReason: 'interrupted' });
+    const result = pull(sent(lost), [...first, ...rows(2)]);
+    expect(shown(result)).to.eql([...lines(rows(1, 2)), 'user: q2']);
+
+    const again = withOwn(pull(EMPTY, rows(1)), 'q1', 'Anew', {
+      parentId: null,
+      input: [rows(1)[0]],
+    });
+    const saved = [rows(1)[0], row('assistant', 'Anew', 'b')];
+    expect(pull(sent(again), saved).ledger).not.to.have.property('keepsIds');
+  });
+
   describe('where the backend lacks what it has streamed,', () => {
     const sentIds = new Set(['own-q2']);
     const asked = (said, more?) => withOwn(pull(EMPTY, rows(1)), 'q2', said, more);
@@ -124,7 +140,8 @@ describe('Reconciling a cached thread with its backend', () => {
         [asked('a2', { finishReason: 'tool-calls' }), sentIds, 'own-q2'],
         [asked('a2'), new Set()],
       ];
-      for (let [cached, sentIds, atWorkId] of kept) {
+      for (const [first, sentIds, atWorkId] of kept) {
+        let cached = first;
         for (const askedAt of [0, 1e9])
           cached = pull({ ...cached, sentIds, atWorkId }, rows(1, 3), { askedAt });
         expect(shown(cached)).to.eql(lines(rows(1, 3, 2)));

@@ -44,11 +44,13 @@ const LIKENESSES: readonly Likeness[] = [
  * For each cached exchange, its position among the backend's, if it is there.
  *
  * @param isTaken Whether one of the backend's is known to be something else.
+ * @param hasOwnId Whether one of ours would be there under its id, so that words prove nothing.
  */
 export function matchExchanges(
   cached: readonly CachedExchange[],
   remote: readonly Exchange[],
   isTaken: (exchange: Exchange) => boolean,
+  hasOwnId: (exchange: CachedExchange) => boolean,
 ): (number | undefined)[] {
   const free = new Set([...remote.keys()].filter((index) => !isTaken(remote[index]!)));
   const positions = new Map(
@@ -70,6 +72,7 @@ export function matchExchanges(
   const questions = [...remote.keys()].filter((index) => remote[index]?.question);
   for (const isLike of LIKENESSES) {
     for (const [index, ours] of unconfirmed.filter(([index]) => matches[index] === undefined)) {
+      if (hasOwnId(ours)) continue;
       const before = matches.slice(0, index).findLast((at) => at !== undefined);
       const after = matches.slice(index).find((at) => at !== undefined) ?? Infinity;
       const found = [...free].filter(

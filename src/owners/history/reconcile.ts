@@ -25,6 +25,8 @@ export type Ledger = {
   readonly leafId: string | null;
   /** The turns of that branch that it did not hold then, or not whole. */
   readonly pending: readonly string[];
+  /** The backend has been seen to save a question under the id that it was sent with. */
+  readonly keepsIds?: true;
   readonly doubts?: DoubtsByTurn;
 };
 
@@ -85,15 +87,18 @@ export function reconcile(cached: Cached, page: Page, startAt: number): Reconcil
   const signatures = new Set(replaced.filter((each) => each.isConfirmed).map(signatureIn));
   const isReplaced = (exchange: Exchange) =>
     signatures.size > 0 && signatures.has(signatureIn(exchange));
+  const keepsIds = ledger.keepsIds ?? showsKeptId(cached, page);
+  const isSent = ({ turns }: CachedExchange) => cached.sentIds?.has(turns[0]!.id) === true;
+  const hasOwnId = (ours: CachedExchange) => keepsIds === true && isSent(ours);
   let chain = group(newest);
-  let matches = matchExchanges(chain, remote, isReplaced);
+  let matches = matchExchanges(chain, remote, isReplaced, hasOwnId);
   const onCompared = new Set(compared);
   const forkAt = chain.findIndex(({ turns }) => turns.some((turn) => !onCompared.has(turn)));
   const isUnheard = matches[forkAt] === undefined && remote.some(isReplaced);
   const aside = isUnheard ? newest.filter((turn) => !onCompared.has(turn)) : [];
   if (isUnheard) {
     chain = group(compared);
-    matches = matchExchanges(chain, remote, () => false);
+    matches = matchExchanges(chain, remote, () => false, hasOwnId);
   }
 
   const pending: Turn[] = [];
@@ -102,12 +107,12 @@ export function reconcile(cached: Cached, page: Page, startAt: number): Reconcil
   const isAtWork = ({ turns }: CachedExchange) => turns.some(({ id }) => id === cached.atWorkId);
   // The backend has had a question that it answered to the end, though it was never seen to hold it.
   const isAnswered = (ours: CachedExchange) =>
-    cached.sentIds?.has(ours.turns[0]!.id) && !isAtWork(ours) && !isCutShort(ours.turns.at(-1)!);
+    isSent(ours) && !isAtWork(ours) && !isCutShort(ours.turns.at(-1)!);
   const isOverdue = ({ turns }: CachedExchange, patience: number) =>
     doubts.hasOutlasted(turns.at(-1)!.id, patience);
   const lastAsked = remote.findLastIndex(({ question }) => question);
   const isRemoved = (ours: CachedExchange, before: number) =>
-    Boolean(isAnswered(ours)) && isOverdue(ours, lastAsked > before ? BRIEF_MS : PATIENT_MS);
+    isAnswered(ours) && isOverdue(ours, lastAsked > before ? BRIEF_MS : PATIENT_MS);
   const isWithdrawn = (ours: CachedExchange, theirs: Exchange) =>
     saidIn(theirs) ? isOverdue(ours, BRIEF_MS) : isAnswered(ours) && isOverdue(ours, PATIENT_MS);
   const unreceived = placeUnreceived(chain, matches, remote.length, isRemoved);
@@ -136,6 +141,7 @@ export function reconcile(cached: Cached, page: Page, startAt: number): Reconcil
     ledger: defined({
       leafId: leaf?.id ?? null,
       pending: pending.map(({ id }) => id),
+      keepsIds,
       doubts: doubts.open,
     }),
     isUnsettled:
@@ -146,6 +152,18 @@ export function reconcile(cached: Cached, page: Page, startAt: number): Reconcil
 }
 
 const signatureIn = (exchange: Exchange) => signatureOf(messagesIn(exchange));
+
+/** A question that is asked again has the id of an earlier turn's, which the backend may have given. */
+function showsKeptId({ turns, ledger, sentIds }: Cached, { messages }: Page): true | undefined {
+  const holds = (all: readonly ChatMessage[], { id }: ChatMessage) =>
+    all.some((each) => each.id === id);
+  const isKept = turns.some(({ id, input }) => {
+    const question = sentIds?.has(id) && !ledger.pending.includes(id) && input.at(-1);
+    if (!question || question.role !== 'user' || !holds(messages, question)) return false;
+    return turns.every((other) => other.id === id || !holds(other.input, question));
+  });
+  return isKept || undefined;
+}
 
 export function branchTo(turns: readonly Turn[], leafId: string | null | undefined): Turn[] {
   const byId = new Map<typeof leafId, Turn>(turns.map((turn) => [turn.id, turn]));
