@@ -12,6 +12,7 @@ import {
   MAX_ID_LENGTH,
   PackedBodySchema,
   parse,
+  StoredBodySchema,
   TimeSchema,
 } from '../storage/schemas.js';
 
@@ -122,17 +123,22 @@ export function fromWire(value: unknown): Entry {
     throw new ThreadkeepError('newer-format', `An entry has version ${value.version}.`);
   }
   const entry = parse(EntrySchema, value, 'An entry');
-  return 'payload' in entry ? { ...entry, payload: fromWirePayload(entry.payload) } : entry;
+  if (!('payload' in entry)) return entry;
+  return { ...entry, payload: fromWirePayload(entry.payload, { isStored: entry.kind === 'turn' }) };
 }
 
-/** @param isTrusted It comes from the kit's own code, and may hold more than an entry does. */
+/**
+ * @param isTrusted It comes from the kit's own code, and may hold more than an entry does.
+ * @param isStored It is a stored turn's, which an earlier release may have written.
+ */
 export function fromWirePayload(
   { data, keyId, files = [] }: WirePayload,
-  { isTrusted = false } = {},
+  { isTrusted = false, isStored = false } = {},
 ): Payload {
+  const schema = isStored ? StoredBodySchema : PackedBodySchema;
   const content =
     keyId === undefined
-      ? { data: (isTrusted ? data : parse(PackedBodySchema, data, 'A payload')) as JsonObject }
+      ? { data: (isTrusted ? data : parse(schema, data, 'A payload')) as JsonObject }
       : { data: parse(v.string(), data, 'A sealed payload'), keyId };
   try {
     const blobs = files.map(({ data, type }) => new Blob([fromBase64(data)], { type }));

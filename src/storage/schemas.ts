@@ -212,10 +212,10 @@ function withKnownType(part: unknown): unknown {
   return { type: 'custom', name: part.type, data: part };
 }
 
-/** A turn in an export. */
-export const PackedTurnSchema = modelSchemas(
+/** A turn in an export, and the body of one in sync. Any release may have stored it. */
+export const { turn: PackedTurnSchema, body: StoredBodySchema } = modelSchemas(
   v.pipe(v.unknown(), v.transform(withKnownType), PackedContentSchema),
-).turn;
+);
 
 const watermark = v.optional(v.union([v.string(), v.pipe(v.number(), v.finite())]));
 
