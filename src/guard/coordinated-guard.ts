@@ -1,3 +1,4 @@
+import { ThreadkeepError } from '../model/errors.js';
 import type { IThreadRunGuard, Lease, RunLease } from '../model/run-guard.js';
 import type { Coordinator, LockOptions, Unlock } from './coordinator.js';
 
@@ -87,14 +88,19 @@ export class CoordinatedGuard implements IThreadRunGuard {
       if (failures.length > 0) throw failures[0];
     });
 
+    const onLost = () => controller.abort(new ThreadkeepError('cut-short'));
+    const take = (name: string, more: LockOptions) =>
+      hold(coordinator.lock(name, { ...options, onLost, ...more }));
+
     abortOn(thisRun);
     const isDeferred = coordinator.isMarked(deferred);
     isDeferred.catch(ignore);
     let admitted = false;
     try {
       // The thread first: a run that only waits must not hold up a block on its user.
-      if (!(await hold(coordinator.lock(nameOf('slot', userId, threadId), options)))) return null;
-      if (!(await hold(coordinator.lock(user, { ...options, shared: true })))) return null;
+      if (!(await take(nameOf('slot', userId, threadId), { thread: { userId, threadId } })))
+        return null;
+      if (!(await take(user, { shared: true }))) return null;
       abortOn(user, anyRun);
       await hold(coordinator.mark(anyRun));
       await hold(coordinator.mark(thisRun));

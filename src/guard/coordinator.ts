@@ -1,3 +1,5 @@
+import type { ThreadRef } from '../model/thread.js';
+
 export type Unlock = () => Promise<void>;
 
 export interface LockOptions {
@@ -7,6 +9,10 @@ export interface LockOptions {
   readonly wait?: boolean;
   /** Ends the wait, which then rejects. */
   readonly signal?: AbortSignal | undefined;
+  /** Called if the lock is taken from a holder that lives, as one that expires can be. */
+  readonly onLost?: () => void;
+  /** The thread that such a holder must then be kept from writing to. */
+  readonly thread?: ThreadRef;
 }
 
 /** Named locks, which are freed when their holder dies. */

@@ -3,13 +3,16 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
 import { strToU8, unzipSync, zipSync } from 'fflate';
+import { messagesOf } from '../../src/model/turn.js';
 import { FileChatThreadRepository } from '../../src/server/files/file-repository.js';
 import { PostgresChatThreadRepository } from '../../src/server/postgres/postgres-repository.js';
-import { SiteRepository } from '../../src/storage/repository/site-repository.js';
+import { plainCodec } from '../../src/storage/codec.js';
+import { CONTEXT, SiteRepository } from '../../src/storage/repository/site-repository.js';
+import { ThreadStore } from '../../src/storage/thread-store.js';
 import { localServer } from '../remote/local-server.js';
 import { newDevice, newSite } from '../remote/support.js';
 import { describePostgres, useDirectories, usePools } from '../server/support.js';
-import { rejection } from '../support/builders.js';
+import { lines, rejection } from '../support/builders.js';
 import {
   expectEverything,
   expectRefused,
@@ -19,7 +22,9 @@ import {
 } from './expectations.js';
 import { OPTIONS, USER } from './sample.js';
 
-const fixture = (name) => fileURLToPath(new URL(`fixtures/1/${name}`, import.meta.url));
+const RELEASES = ['afd2894', '3c71f91'];
+const fixture = (name, folder = '1') =>
+  fileURLToPath(new URL(`fixtures/${folder}/${name}`, import.meta.url));
 const repositoryAt = (site) => new SiteRepository(() => site, OPTIONS);
 
 async function expectEmpty({ entryStore }) {
@@ -37,6 +42,13 @@ describe('The files of format 1', () => {
   beforeEach(() => cpSync(fixture('files'), (root = newDirectory()), { recursive: true }));
 
   it('open whole', () => expectEverything(repository));
+
+  for (const release of RELEASES) {
+    it(`open whole as ${release} wrote them`, () => {
+      cpSync(fixture('files', `1-${release}`), (root = newDirectory()), { recursive: true });
+      return expectEverything(repository);
+    });
+  }
 
   it('are refused without harm when their entries are of a later version', async () => {
     for (const path of paths()) {
@@ -60,12 +72,56 @@ describePostgres('The PostgreSQL tables of format 1', () => {
 
   it('open whole', async () => expectEverything((await load(frozen))[0]));
 
+  for (const release of RELEASES) {
+    it(`open whole as ${release} wrote them`, async () => {
+      const [repository] = await load(
+        readFileSync(fixture('postgres.sql', `1-${release}`), 'utf8'),
+      );
+      await expectEverything(repository);
+    });
+  }
+
+  it('open whole with ids that are now indexed by their hashes', async () => {
+    const [repository] = await load(readFileSync(fixture('long-ids.sql', '1-3c71f91'), 'utf8'));
+    const [userId, threadId, turnId] = [...'üéß'].map((letter) => letter.repeat(500));
+    const store = new ThreadStore(repository[CONTEXT]().site, plainCodec, { userId, threadId });
+    expect(lines(messagesOf(await store.readBranch(turnId)))).to.eql([
+      'user: One',
+      'assistant: Two',
+      'user: Three',
+      'assistant: Four',
+    ]);
+    expect(await store.entryStore.readChildren(store.ref, ['😀'.repeat(250)])).to.eql([[turnId]]);
+    expect(await store.readRecord(`feedback/${turnId}`)).to.eql({ value: 'up' });
+    await repository.renameThread(userId, threadId, 'Long');
+    expect((await repository.getThreads(userId)).threads.map(({ title }) => title)).to.eql([
+      'Long',
+    ]);
+    const { entries } = await store.entryStore.readChanges(userId, 0, Infinity);
+    expect(entries.at(-1).name).to.equal('title');
+  });
+
+  it('take no more writes from an instance of that release, once they are migrated', async () => {
+    const pool = newPool();
+    await pool.query(frozen);
+    const firstStatement = `INSERT INTO threadkeep_users AS u (user_id) VALUES ('ann')
+      ON CONFLICT (user_id) DO UPDATE SET seq = u.seq RETURNING seq`;
+    await pool.query(firstStatement);
+    await new PostgresChatThreadRepository({ pool }).getThreads('nobody');
+    expect((await rejection(pool.query(firstStatement))).message).to.include('seq');
+  });
+
   it('are refused without harm after a later migration', async () => {
-    await expectRefused(...(await load(`${frozen} INSERT INTO threadkeep_migrations VALUES (2)`)));
+    await expectRefused(
+      ...(await load(`${frozen} INSERT INTO threadkeep_migrations VALUES (2), (3)`)),
+    );
   });
 
   it('are refused without harm when their entries are of a later version', async () => {
-    await expectRefused(...(await load(fromLaterRelease(frozen))));
+    const [repository, snapshot] = await load(fromLaterRelease(frozen));
+    // Any operation migrates the tables, which is not what is looked for here.
+    await repository.getThreads('nobody');
+    await expectRefused(repository, snapshot);
   });
 });
 
@@ -116,6 +172,26 @@ describe('The sync messages of format 1', () => {
     const device = deviceHearing(frozen);
     await device.sync();
     await expectSynced(device.site);
+  });
+
+  it('carry a part of an unknown type, both ways, as a custom one', async () => {
+    const entries = [];
+    JSON.parse(readFileSync(fixture('indexeddb.json', '1-work'), 'utf8'), (key, value) => {
+      if (key === 'entry' && value.threadId === 'widget' && !value.local) entries.push(value);
+      return value;
+    });
+    for (const holder of ['device', 'server']) {
+      const server = localServer();
+      const [device, other] = [newDevice(server.adapter), newDevice(server.adapter)];
+      await { device, server }[holder].site.entryStore.write(USER, entries);
+      await device.sync();
+      await other.sync();
+      const { turns } = await other.repository.getThread(USER, 'widget');
+      expect(turns[0].output[0].contents, holder).to.eql([
+        { type: 'text', text: 'Your widget' },
+        { type: 'custom', name: 'widget', data: { type: 'widget', size: 3 } },
+      ]);
+    }
   });
 
   it('are refused by a server when their entries are of a later version', async () => {

@@ -1,8 +1,10 @@
-import type { Client, Pool, PoolConfig } from 'pg';
+import { setTimeout as pause } from 'node:timers/promises';
+import type { Pool } from 'pg';
 import { createId } from '../../model/ids.js';
 import type { Logger } from '../../model/policy.js';
-import type { EntryStore } from '../../storage/entry-store.js';
-import { DEVICE, USER_RECORDS } from '../../storage/records.js';
+import { Connection, type Queryable } from './connection.js';
+import { inOneTrip, migrating } from './database.js';
+import { leaveNotice, Mailbox } from './mailbox.js';
 
 export type Release = (() => Promise<void>) & { readonly ready?: Promise<void> };
 
@@ -10,34 +12,63 @@ export type Release = (() => Promise<void>) & { readonly ready?: Promise<void> }
 const PART_LENGTH = 7800;
 /** How long the connection is kept once nobody needs it, since the next run or watcher soon may. */
 const LINGER_MS = 1000;
+/** How often an instance behind a pooler looks in its mailbox. */
+const POLL_MS = 100;
 
 interface Listening {
-  readonly client: Client;
+  readonly connection: Connection;
   readonly ready: Promise<void>;
   isReady?: boolean;
+  mailbox?: Mailbox;
 }
 
-/** Sends JSON values to every other instance on a database, in order, by `NOTIFY`. */
-export class NotifyLine<T> {
+interface Address {
+  /** Quoted. A pool may set its search path in a way that a connection beside it misses. */
+  readonly schema: string;
+  /** Named for a table, since two schemas of one database must not hear each other. */
+  readonly channel: string;
+}
+
+const lines = new WeakMap<Pool, NotifyLine>();
+
+export function lineOf(pool: Pool): NotifyLine {
+  return lines.get(pool) ?? lines.set(pool, new NotifyLine(pool)).get(pool)!;
+}
+
+/** Sends JSON values to every other instance on a schema, in order, by `NOTIFY` or to its mailbox. */
+export class NotifyLine {
+  logger: Logger = console;
+  readonly #listeners = new Set<(value: unknown) => void>();
   readonly #id = createId();
   readonly #users = new Set<{ readonly onMissed: (() => void) | undefined }>();
   /** By sender: the parts so far of a text that was too long for one notification. */
   readonly #parts = new Map<string, string>();
-  #channel: Promise<string> | undefined;
+  #address: Promise<Address> | undefined;
   #listening: Listening | undefined;
   #linger: NodeJS.Timeout | undefined;
-  #outgoing: (T | Promise<T>)[] = [];
+  #outgoing: unknown[] = [];
   #sending: Promise<void> | undefined;
 
-  constructor(
-    private readonly pool: Pool,
-    private readonly entryStore: EntryStore,
-    private readonly logger: Logger,
-    private readonly onValue: (value: T) => void,
-  ) {}
+  constructor(private readonly pool: Pool) {}
 
-  /** Values that come while others are being sent go together. */
-  send(value: T | Promise<T>): void {
+  /** Hears other instances for as long as the line is retained. */
+  listen(listener: (value: unknown) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  deliver(value: unknown): void {
+    for (const listener of [...this.#listeners]) listener(value);
+  }
+
+  /** Runs statements that must not wait for a busy pool. */
+  async ask<Row extends object>(statements: (schema: string) => string): Promise<Row[]> {
+    const { schema } = await this.#findAddress();
+    return inOneTrip<Row>(this.#sender, statements(schema));
+  }
+
+  /** Takes a value or a promise of one. Those that come while others are being sent go together. */
+  send(value: unknown): void {
     this.#outgoing.push(value);
     this.#sending ??= this.#sendAll();
   }
@@ -58,6 +89,11 @@ export class NotifyLine<T> {
     return Object.assign(release, { ready: (this.#listening ??= this.#listen()).ready });
   }
 
+  /** The pool may be busy with journals, which a reply's text must not wait behind. */
+  get #sender(): Queryable {
+    return this.#listening?.isReady ? this.#listening.connection : this.pool;
+  }
+
   async #sendAll(): Promise<void> {
     for (let batch; (batch = this.#outgoing.splice(0)).length > 0;) {
       try {
@@ -72,10 +108,12 @@ export class NotifyLine<T> {
           const part = text.slice(index * PART_LENGTH, (index + 1) * PART_LENGTH);
           return `${this.#id} ${count - index - 1} ${part}`;
         });
-        const values = [await this.#findChannel(), parts];
-        // The pool may be busy with journals, which a reply's text must not wait behind.
-        const sender = this.#listening?.isReady ? this.#listening.client : this.pool;
-        await sender.query('SELECT pg_notify($1, part) FROM unnest($2::text[]) AS part', values);
+        const { schema, channel } = await this.#findAddress();
+        await this.#sender.query(
+          `WITH kept AS (${leaveNotice(schema)})
+           SELECT pg_notify($1, part) FROM unnest($2::text[]) AS part`,
+          [channel, parts, this.#listening?.mailbox?.id ?? ''],
+        );
       } catch (error) {
         if (!this.pool.ending)
           this.logger.warn('Other instances were not told of a change.', error);
@@ -84,54 +122,64 @@ export class NotifyLine<T> {
     this.#sending = undefined;
   }
 
-  /** Named for the table, since two schemas of one database must not hear each other. */
-  #findChannel(): Promise<string> {
-    const find = async () => {
-      // The first reading creates the tables.
-      await this.entryStore.readThread({ userId: DEVICE, threadId: USER_RECORDS });
-      const query = `SELECT 'threadkeep_' || 'threadkeep_entries'::regclass::oid AS channel`;
-      return (await this.pool.query<{ channel: string }>(query)).rows[0]!.channel;
-    };
-    return (this.#channel ??= find().catch((error: unknown) => {
-      this.#channel = undefined;
+  #findAddress(): Promise<Address> {
+    const query = `SELECT relnamespace::regnamespace::text AS schema, 'threadkeep_' || oid AS channel
+      FROM pg_class WHERE oid = 'threadkeep_notices'::regclass`;
+    const find = async () => (await this.pool.query<Address>(query)).rows[0]!;
+    return (this.#address ??= migrating(this.pool)(find).catch((error: unknown) => {
+      this.#address = undefined;
       throw error;
     }));
   }
 
-  /** A connection beside the pool's, so that it takes none from queries and does not keep the pool from ending. */
   #listen(): Listening {
-    const pool = this.pool as Pool & { Client: new (config: PoolConfig) => Client };
-    // A pool hides its password from copying.
-    const { password } = pool.options;
-    const client = new pool.Client({ ...pool.options, password, keepAlive: true });
+    const { pool } = this;
+    const connection = new Connection(pool);
+    const { client } = connection;
     const lose = (error?: unknown) => {
       if (this.#listening !== listening) return;
+      if (pool.ending) return this.#hangUp(listening);
       this.logger.warn('The connection that hears other instances was lost.', error);
       this.#hangUp(listening);
       for (const { onMissed } of [...this.#users]) onMissed?.();
       // Runs that go on must still hear who wants to follow them.
-      const again = () => this.#users.size > 0 && (this.#listening ??= this.#listen());
-      setTimeout(again, LINGER_MS).unref();
+      const again = () => void (this.#users.size > 0 && (this.#listening ??= this.#listen()));
+      setTimeout(again, listening.isReady ? 0 : LINGER_MS).unref();
     };
     // Work that still waits on a pool that has ended must not keep the process alive.
     const onRemove = () => pool.ending && this.#listening === listening && this.#hangUp(listening);
     pool.on('remove', onRemove);
     client.on('end', () => pool.off('remove', onRemove));
     client.on('error', lose).on('notification', ({ payload = '' }) => this.#hear(payload));
+    const poll = async (mailbox: Mailbox) => {
+      for (; this.#listening === listening; await pause(POLL_MS)) {
+        if (pool.ending) return this.#hangUp(listening);
+        for (const part of await mailbox.collect()) this.#hear(part);
+      }
+    };
     const connect = async () => {
-      const channel = await this.#findChannel();
+      const { schema, channel } = await this.#findAddress();
       await client.connect();
-      await client.query(`LISTEN ${channel}`);
+      if (await connection.isDirect()) await connection.query(`LISTEN ${channel}`);
+      else {
+        listening.mailbox = new Mailbox(connection, schema, createId());
+        await listening.mailbox.open();
+        poll(listening.mailbox).catch(lose);
+      }
       listening.isReady = true;
     };
-    const listening: Listening = { client, ready: connect().catch(lose) };
+    const listening: Listening = { connection, ready: connect().catch(lose) };
     return listening;
   }
 
   #hangUp(listening: Listening | undefined): void {
     this.#listening = undefined;
     this.#parts.clear();
-    listening?.ready.then(() => listening.client.end()).catch(() => undefined);
+    listening?.ready
+      .then(() => listening.mailbox?.close())
+      .catch(() => undefined)
+      .then(() => listening.connection.end())
+      .catch(() => undefined);
   }
 
   #hear(payload: string): void {
@@ -141,7 +189,7 @@ export class NotifyLine<T> {
     if (left !== '0') return void this.#parts.set(sender, text);
     this.#parts.delete(sender);
     try {
-      for (const value of JSON.parse(text) as T[]) this.onValue(value);
+      for (const value of JSON.parse(text) as unknown[]) this.deliver(value);
     } catch (error) {
       this.logger.warn('Could not read what another instance sent.', error);
     }

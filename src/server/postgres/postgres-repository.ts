@@ -23,10 +23,9 @@ const places = new WeakMap<Pool, { site: Site; guard: PostgresRunGuard }>();
 function placeOf(pool: Pool, logger: Logger | undefined) {
   let place = places.get(pool);
   if (!place) {
-    const entryStore = new PostgresStore(pool);
     const site = {
-      entryStore,
-      bus: new RelayBus(pool, entryStore, logger),
+      entryStore: new PostgresStore(pool),
+      bus: new RelayBus(pool, logger),
       batchMs: POSTGRES_BATCH_MS,
     };
     places.set(pool, (place = { site, guard: new PostgresRunGuard(pool) }));

@@ -1,5 +1,4 @@
 import type { Pool } from 'pg';
-import { toThreadkeepError, type ErrorCode } from '../../model/errors.js';
 import type { ThreadRef } from '../../model/thread.js';
 import {
   compareText,
@@ -18,8 +17,9 @@ import type {
   Write,
 } from '../../storage/entries.js';
 import { MAX_CHANGES_BYTES, withFiles } from '../write-plan.js';
-import { fromColumn, migrate, toColumn, transact } from './database.js';
-import { applyWrites, keyBeginsWith, lockUser, parentKey } from './write.js';
+import { escape, fromColumn, migrating, toColumn, transact } from './database.js';
+import { leasesOf } from './leases.js';
+import { applyWrites, KEY_BEGINS, lockUser, parentKey, prefixValues } from './write.js';
 
 interface EntryRow {
   readonly seq: string | null;
@@ -27,9 +27,6 @@ interface EntryRow {
   readonly files: Buffer<ArrayBuffer>[] | null;
   readonly file_types: string[] | null;
 }
-
-/** By SQLSTATE. */
-const ERROR_CODES: Record<string, ErrorCode> = { 53100: 'storage-full', 54000: 'too-large' };
 
 /** A write is a transaction of several round trips, and one database takes those of every run. */
 export const POSTGRES_BATCH_MS = 400;
@@ -39,19 +36,22 @@ const OF_THREAD = 'user_id = $1 AND thread_id = $2';
 /** Keeps threads in the `threadkeep_*` tables of the pool's schema, which it creates. */
 export class PostgresStore implements EntryStore {
   readonly #pool: Pool;
-  #migrated: Promise<void> | undefined;
+  readonly #run: ReturnType<typeof migrating>;
 
   constructor(pool: Pool) {
     this.#pool = pool;
+    this.#run = migrating(pool);
   }
 
   write(userId: string, writes: readonly Write[], { relaxed = false } = {}): Promise<void> {
     // Others may read a commit before it is flushed, so only what is never synced may be relaxed.
     const isLocal = writes.every((write) => 'local' in write && write.local);
+    const checkLeases = leasesOf(this.#pool).fence(userId, writes);
     return this.#run(() =>
       transact(this.#pool, async (client) => {
         if (relaxed && isLocal) await client.query('SET LOCAL synchronous_commit = off');
         await applyWrites(client, toColumn(userId), writes);
+        await checkLeases(client);
       }),
     );
   }
@@ -66,7 +66,7 @@ export class PostgresStore implements EntryStore {
 
   async listThreads(userId: string, query: ThreadQuery): Promise<LiveThreadRow[]> {
     const { agentId, after = { updatedAt: Infinity, threadId: '' }, limit } = query;
-    const agent = agentId === undefined ? null : toColumn(agentId);
+    const agent = agentId === undefined ? null : escape(agentId);
     const rows = await this.#query<{ summary: string }>(
       `SELECT summary FROM threadkeep_threads
        WHERE user_id = $1 AND ($2::text IS NULL OR agent_id = $2)
@@ -98,8 +98,8 @@ export class PostgresStore implements EntryStore {
   async readChildren(ref: ThreadRef, parentIds: readonly (string | null)[]): Promise<string[][]> {
     const rows = await this.#query<{ keys: string[] }>(
       `SELECT ARRAY(
-         SELECT key FROM threadkeep_entries WHERE ${OF_THREAD} AND parent_key = parent
-         ORDER BY at, key
+         SELECT coalesce(long_key, key) AS whole FROM threadkeep_entries
+         WHERE ${OF_THREAD} AND parent_key = parent ORDER BY at, whole
        ) AS keys FROM unnest($3::text[]) WITH ORDINALITY AS p (parent, place) ORDER BY place`,
       [...columnsOf(ref), parentIds.map(parentKey)],
     );
@@ -118,9 +118,13 @@ export class PostgresStore implements EntryStore {
     const rows = await this.#query<EntryRow>(
       `SELECT * FROM threadkeep_entries
        WHERE user_id = $1 AND ($2::text IS NULL OR thread_id = $2)
-         AND parent_key IS NULL AND ${keyBeginsWith('$3')}
+         AND parent_key IS NULL AND ${KEY_BEGINS}
        ORDER BY thread_id`,
-      [userId, threadId, `record/${prefix}`].map((id) => (id === undefined ? null : toColumn(id))),
+      [
+        toColumn(userId),
+        threadId === undefined ? null : toColumn(threadId),
+        ...prefixValues(`record/${prefix}`),
+      ],
     );
     return rows.map(toEntry<RecordEntry>).sort((a, b) => compareText(a.name, b.name));
   }
@@ -154,18 +158,6 @@ export class PostgresStore implements EntryStore {
 
   #query<Row extends object>(text: string, values: unknown[]): Promise<Row[]> {
     return this.#run(async () => (await this.#pool.query<Row>(text, values)).rows);
-  }
-
-  async #run<T>(work: () => Promise<T>): Promise<T> {
-    try {
-      await (this.#migrated ??= migrate(this.#pool).catch((error: unknown) => {
-        this.#migrated = undefined;
-        throw error;
-      }));
-      return await work();
-    } catch (error) {
-      throw toThreadkeepError(error, ERROR_CODES[(error as { code: string }).code] ?? 'storage');
-    }
   }
 }
 

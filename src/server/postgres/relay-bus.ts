@@ -5,8 +5,7 @@ import { fromWirePayload, toWirePayload, type WirePayload } from '../../remote/w
 import { pack, unpack } from '../../storage/codec.js';
 import { NoticeBus, type Notice } from '../../storage/notices.js';
 import { RECORDS } from '../../storage/records.js';
-import type { EntryStore } from '../../storage/entry-store.js';
-import { NotifyLine, type Release } from './notify-line.js';
+import { lineOf, type NotifyLine, type Release } from './notify-line.js';
 import { POSTGRES_BATCH_MS } from './postgres-store.js';
 
 /** A little longer than a journal takes to be written. */
@@ -23,14 +22,17 @@ const keyOf = ({ userId, threadId }: Notice) => JSON.stringify([userId, threadId
 
 /** Carries notices to the other instances on a database. A reply's text goes only where it is watched. */
 export class RelayBus extends NoticeBus {
-  readonly #line: NotifyLine<Relayed>;
+  readonly #line: NotifyLine;
   /** The threads whose open turn another instance has asked to follow. */
   readonly #wanted = new Set<string>();
   readonly #journals = new Set<string>();
 
-  constructor(pool: Pool, entryStore: EntryStore, logger: Logger = console) {
+  constructor(pool: Pool, logger?: Logger) {
     super();
-    this.#line = new NotifyLine(pool, entryStore, logger, (relayed) => this.#receive(relayed));
+    this.#line = lineOf(pool);
+    if (logger) this.#line.logger = logger;
+    // A string is a signal of the guard's.
+    this.#line.listen((value) => typeof value === 'object' && this.#receive(value as Relayed));
   }
 
   override post(notice: Notice & { readonly isPrivate?: boolean }): void {

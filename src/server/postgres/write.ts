@@ -1,7 +1,7 @@
 import type { PoolClient } from 'pg';
 import { isLocal, keyOf, type Entry, type ThreadRow, type Write } from '../../storage/entries.js';
 import { filesOf, planWrites, withFiles, type ThreadPlan } from '../write-plan.js';
-import { toColumn } from './database.js';
+import { escape, headOf, toColumn } from './database.js';
 
 /**
  * Makes the user's other writers wait until this transaction ends, and gives the last `seq`. So
@@ -10,7 +10,7 @@ import { toColumn } from './database.js';
 export async function lockUser(client: PoolClient, user: string): Promise<number> {
   const { rows } = await client.query<{ seq: string }>(
     `INSERT INTO threadkeep_users AS u (user_id) VALUES ($1)
-     ON CONFLICT (user_id) DO UPDATE SET seq = u.seq RETURNING seq`,
+     ON CONFLICT (user_id) DO UPDATE SET last_seq = u.last_seq RETURNING last_seq AS seq`,
     [user],
   );
   return Number(rows[0]!.seq);
@@ -52,21 +52,22 @@ export async function applyWrites(client: PoolClient, user: string, writes: read
     if (plan.row && plan.row !== threads.get(plan.threadId)) await putRow(client, thread, plan.row);
   }
   if (seq !== lastSeq) {
-    await client.query('UPDATE threadkeep_users SET seq = $2 WHERE user_id = $1', [user, seq]);
+    await client.query('UPDATE threadkeep_users SET last_seq = $2 WHERE user_id = $1', [user, seq]);
   }
 }
 
-/** Holds for keys that begin with a parameter, as a range that an index can serve. */
-export function keyBeginsWith(parameter: string): string {
-  return `key >= ${parameter} AND key < ${parameter} || repeat(chr(1114111), 2)`;
-}
+/** Holds for keys that begin with the prefix in `$3` and `$4`, as a range that an index can serve. */
+export const KEY_BEGINS = `key >= $3 AND key < $3 || repeat(chr(1114111), 2)
+  AND starts_with(coalesce(long_key, key), $4)`;
+
+export const prefixValues = (prefix: string) => [headOf(escape(prefix)), escape(prefix)];
 
 async function removeEntries(client: PoolClient, thread: string[], plan: ThreadPlan) {
   const remove = 'DELETE FROM threadkeep_entries WHERE user_id = $1 AND thread_id = $2';
   if (plan.cleared) await client.query(remove, thread);
   for (const prefix of plan.erased) {
-    const erase = `${remove} AND seq IS NULL AND ${keyBeginsWith('$3')}`;
-    await client.query(erase, [...thread, toColumn(prefix)]);
+    const erase = `${remove} AND seq IS NULL AND ${KEY_BEGINS}`;
+    await client.query(erase, [...thread, ...prefixValues(prefix)]);
   }
 }
 
@@ -76,12 +77,15 @@ async function putEntries(client: PoolClient, thread: string[], { puts }: Thread
     const text = JSON.stringify(withFiles(entry, []));
     const bytes = filesOf(entry).reduce((sum, { size }) => sum + size, text.length);
     const place = entry.kind === 'turn' && { parent_key: parentKey(entry.parentId), at: entry.at };
-    return { key: toColumn(key), seq, entry: text, bytes, ...place };
+    const long = toColumn(key) !== escape(key) && { long_key: escape(key) };
+    return { key: toColumn(key), ...long, seq, entry: text, bytes, ...place };
   });
   await client.query(
-    `INSERT INTO threadkeep_entries (user_id, thread_id, key, seq, parent_key, at, entry, bytes)
+    `INSERT INTO threadkeep_entries
+       (user_id, thread_id, key, long_key, seq, parent_key, at, entry, bytes)
      SELECT $1, $2, * FROM json_to_recordset($3)
-       AS e (key text, seq bigint, parent_key text, at double precision, entry text, bytes bigint)
+       AS e (key text, long_key text, seq bigint, parent_key text, at double precision,
+         entry text, bytes bigint)
      ON CONFLICT (user_id, thread_id, key) DO UPDATE SET seq = excluded.seq,
        entry = excluded.entry, bytes = excluded.bytes, files = NULL, file_types = NULL`,
     [...thread, JSON.stringify(rows)],
@@ -101,7 +105,7 @@ async function putEntries(client: PoolClient, thread: string[], { puts }: Thread
 }
 
 async function putRow(client: PoolClient, thread: string[], row: ThreadRow) {
-  const listing = row.buried ? [null, null] : [toColumn(row.agentId), row.updatedAt];
+  const listing = row.buried ? [null, null] : [escape(row.agentId), row.updatedAt];
   await client.query(
     `INSERT INTO threadkeep_threads VALUES ($1, $2, $3, $4, $5)
      ON CONFLICT (user_id, thread_id) DO UPDATE SET agent_id = $3, updated_at = $4, summary = $5`,

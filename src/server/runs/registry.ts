@@ -78,7 +78,7 @@ export class Registry {
     if (!this.#life) {
       const id = createId();
       const life = { id, lease: this.#guard.acquireAsync(DEVICE, lockOf(id), id), users: 0 };
-      // A lock that has been lost with its connection proves nothing any more.
+      // A lock that has been lost proves nothing any more.
       const forget = () => void (this.#life === life && (this.#life = undefined));
       life.lease.then(({ signal }) => signal.addEventListener('abort', forget), forget);
       this.#life = life;

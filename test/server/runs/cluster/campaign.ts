@@ -7,6 +7,7 @@ import { PostgresChatThreadRepository } from '../../../../src/server/postgres/po
 import { CONTEXT } from '../../../../src/storage/repository/site-repository.js';
 import { Model } from '../../../e2e/support/model.js';
 import { lines, until } from '../../../support/builders.js';
+import { startBouncer } from '../../pgbouncer.js';
 import { listen } from '../../support.js';
 import { Device, sendCommand } from '../support.js';
 import { forward, startInstance, withSchema } from './cluster.js';
@@ -108,10 +109,16 @@ async function audit(repository, users, devices) {
 }
 
 /** Gives what happened in `counts`, and in `faults` lists that should all be empty. */
-export const runCampaign = (kills) =>
+export const runCampaign = (kills, { isPooled = false } = {}) =>
   withSchema(async (schema, pool) => {
     const outside = await startOutside();
-    const settings = { schema, endpoint: outside.url, toolUrl: `${outside.url}/tool` };
+    const bouncer = isPooled ? await startBouncer(schema) : undefined;
+    const settings = {
+      schema,
+      endpoint: outside.url,
+      toolUrl: `${outside.url}/tool`,
+      poolerUrl: bouncer?.url,
+    };
     const instances = await Promise.all([0, 1].map(() => startInstance(settings)));
     const acknowledged = new Set();
     const proxy = await startProxy(instances, acknowledged);
@@ -172,6 +179,7 @@ export const runCampaign = (kills) =>
       over.abort();
       for (const device of devices.values()) device.conversation.dispose();
       await Promise.all(instances.map((instance) => instance?.kill()));
+      await bouncer?.close();
       proxy.close();
       outside.close();
     }

@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import pg from 'pg';
 import * as server from 'threadkeep/server';
 
-const { endpoint, schema, root, toolUrl, port = 0 } = JSON.parse(process.argv[2]);
+const { endpoint, schema, root, toolUrl, poolerUrl, port = 0 } = JSON.parse(process.argv[2]);
 let queries = 0;
 
 function openRepository() {
@@ -16,8 +16,9 @@ function openRepository() {
     }
   }
   const pool = new pg.Pool({
-    connectionString: process.env.THREADKEEP_TEST_DATABASE_URL,
-    options: `-c search_path=${schema}`,
+    connectionString: poolerUrl ?? process.env.THREADKEEP_TEST_DATABASE_URL,
+    // PgBouncer refuses this, and sets the schema itself.
+    options: poolerUrl ? undefined : `-c search_path=${schema}`,
     idleTimeoutMillis: 0,
     Client,
   });
