@@ -12,7 +12,6 @@ import { describePostgres, usePools } from '../server/support.js';
 
 describePostgres('Behind PgBouncer in transaction mode', () => {
   describe('with pools of one', () => {
-    const direct = usePools();
     let schema, bouncer, pools;
     beforeEach(async () => {
       await direct((schema = `s${createId()}`)).query('SELECT');
@@ -25,6 +24,8 @@ describePostgres('Behind PgBouncer in transaction mode', () => {
       await Promise.all(pools.map((pool) => pool.end()));
       await bouncer.close();
     });
+    // After that hook, since this one drops the schema.
+    const direct = usePools();
 
     describe('two guards', () =>
       runGuardContract(() => pools.map((pool) => new PostgresRunGuard(pool))));
