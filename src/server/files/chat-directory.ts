@@ -19,6 +19,10 @@ export type LogKind = (typeof LOG_KINDS)[number];
 export const TITLE_KEY = `record/${RECORDS.title}`;
 export const SESSION_KEY = `record/${NAMES.session}`;
 
+/** Whether a key, or the start of one, is that of a record which lasts only while there is work. */
+export const isOfRun = (key: string) =>
+  [RECORDS.open, RECORDS.work].some((prefix) => key.startsWith(`record/${prefix}`));
+
 export function logKindOf(key: string): LogKind {
   if (!key.startsWith('record/')) return 'transcript';
   return key === SESSION_KEY ? 'session' : 'records';
@@ -55,6 +59,18 @@ export class ChatDirectory {
     return (await listDirectory(this.path))
       .filter((file) => file !== INDEX && file.endsWith(SUFFIXES[kind]))
       .map((file) => file.slice(0, -SUFFIXES[kind].length));
+  }
+
+  /** The threads that have a run's records. Every poll asks, so the others are read only once. */
+  async namesAtWork(): Promise<string[]> {
+    const { atWork } = this.coordinator;
+    const names: string[] = [];
+    for (const name of atWork.get(this.path) ?? (await this.names('records'))) {
+      const { slots } = (await this.log(name, 'records')).whole();
+      if ([...slots.keys()].some(isOfRun)) names.push(name);
+    }
+    atWork.set(this.path, new Set(names));
+    return names;
   }
 
   /** The transcript has the last word, unless it is damaged. */

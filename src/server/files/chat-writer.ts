@@ -11,6 +11,7 @@ import {
 } from '../write-plan.js';
 import {
   attachmentPath,
+  isOfRun,
   LOG_KINDS,
   logKindOf,
   TITLE_KEY,
@@ -61,6 +62,9 @@ export class ChatWriter {
   }
 
   async #plan(plan: ThreadPlan): Promise<void> {
+    if ([...plan.puts.keys()].some(isOfRun)) {
+      this.#chat.coordinator.atWork.get(this.#chat.path)?.add(fileNameOf(plan.threadId));
+    }
     for (const kind of LOG_KINDS) {
       const puts = [...plan.puts.values()].filter(({ entry }) => logKindOf(keyOf(entry)) === kind);
       const mayErase = kind !== 'transcript' && plan.erased.length > 0;

@@ -16,6 +16,8 @@ export class FileSessionIndexCoordinator {
   readonly #queues = new Map<string, Promise<unknown>>();
   /** With the claim on the root at that time. Under an earlier one, another process may have been. */
   readonly #recovered = new Map<string, string>();
+  /** By directory: the threads that may have a run's records. It is dropped with any doubt. */
+  readonly #atWork = new Map<string, Set<string>>();
   /** Least recently used first. */
   readonly #files = new Map<string, { file: LineFile; weight: number }>();
   #weight = 0;
@@ -26,9 +28,15 @@ export class FileSessionIndexCoordinator {
       const claim = await holdRoot(root);
       const isRecovered = this.#recovered.get(directory) === claim;
       this.#recovered.delete(directory);
-      if (!isRecovered) await FileTransaction.recover(directory);
+      if (!isRecovered) {
+        this.#atWork.delete(directory);
+        await FileTransaction.recover(directory);
+      }
       const value = await work();
-      if (this.#recovered.size >= MAX_RECOVERED_USERS) this.#recovered.clear();
+      if (this.#recovered.size >= MAX_RECOVERED_USERS) {
+        this.#recovered.clear();
+        this.#atWork.clear();
+      }
       this.#recovered.set(directory, claim);
       return value;
     });
@@ -51,6 +59,11 @@ export class FileSessionIndexCoordinator {
     }
     this.#files.set(path, { file, weight });
     return file;
+  }
+
+  /** @internal */
+  get atWork(): Map<string, Set<string>> {
+    return this.#atWork;
   }
 
   /** @internal */

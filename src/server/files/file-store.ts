@@ -20,7 +20,7 @@ import type {
 } from '../../storage/entries.js';
 import { MAX_CHANGES_BYTES } from '../write-plan.js';
 import { findChanges } from './changes.js';
-import { ChatDirectory, SESSION_KEY } from './chat-directory.js';
+import { ChatDirectory, isOfRun, SESSION_KEY } from './chat-directory.js';
 import { ChatWriter } from './chat-writer.js';
 import type { FileSessionIndexCoordinator } from './coordinator.js';
 import { flushDirectory, ifMissing } from './disk.js';
@@ -92,7 +92,8 @@ export class FileStore implements EntryStore {
       const slots: Slot[] = [];
       for (const kind of ['records', 'session'] as const) {
         if (kind === 'session' && !SESSION_KEY.startsWith(start)) continue;
-        const names = threadId === undefined ? await chat.names(kind) : [fileNameOf(threadId)];
+        const all = () => (isOfRun(start) ? chat.namesAtWork() : chat.names(kind));
+        const names = threadId === undefined ? await all() : [fileNameOf(threadId)];
         for (const name of names) {
           const log = (await chat.log(name, kind)).whole();
           for (const [key, slot] of log.slots) if (key.startsWith(start)) slots.push(slot);
