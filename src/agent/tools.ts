@@ -8,7 +8,7 @@ import type {
   ToolCallContent,
   ToolResultContent,
 } from '../model/content.js';
-import { ThreadkeepError } from '../model/errors.js';
+import { hasCode, ThreadkeepError } from '../model/errors.js';
 import { createId } from '../model/ids.js';
 import type { JsonValue } from '../model/json.js';
 import { jsonSchemaOf, parseArguments } from '../model/tool-schema.js';
@@ -84,7 +84,12 @@ export async function runTools(
         callTool(store, tool, call, { context, state }, signal),
         signal,
       );
-      if (result) await note(store, snapshot.epoch, name, ...partsOfOutcome(result));
+      if (!result) return true;
+      await note(store, snapshot.epoch, name, ...partsOfOutcome(result)).catch((error: unknown) => {
+        if (!hasCode(error, 'too-large')) throw error;
+        const excuse = failure(call, 'The tool ran, but its result is too large to store.');
+        return note(store, snapshot.epoch, name, excuse);
+      });
       return true;
     };
     // All of them end before the lock is let go, even if one could not be stored.

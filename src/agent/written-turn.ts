@@ -1,5 +1,5 @@
 import { withLease } from '../guard/with-lease.js';
-import { ThreadkeepError } from '../model/errors.js';
+import { hasCode, ThreadkeepError } from '../model/errors.js';
 import type { ChatResponseUpdate, FinishReason, TurnOutcome } from '../model/message.js';
 import type { RunLease } from '../model/run-guard.js';
 import type { Turn } from '../model/turn.js';
@@ -32,7 +32,10 @@ export class WrittenTurn {
     this.#open = open;
     this.#lease = lease;
     // Watchers hear of a failed commit by notice.
-    const stop = () => void this.end('stopped').catch(() => undefined);
+    const stop = () => {
+      const isLost = hasCode(lease.signal.reason, 'cut-short');
+      this.end(isLost ? 'interrupted' : 'stopped').catch(() => undefined);
+    };
     if (lease.signal.aborted) stop();
     else lease.signal.addEventListener('abort', stop);
   }

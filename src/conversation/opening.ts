@@ -5,6 +5,7 @@ import type { ChatMessage } from '../model/message.js';
 import type { Turn } from '../model/turn.js';
 import type { View } from './facts.js';
 import { isOnline } from './page.js';
+import { isCutOff } from './present.js';
 
 export const leafIdOf = ({ snapshot }: View) => snapshot?.leaf?.id ?? null;
 
@@ -25,8 +26,9 @@ export function openingAt(
  * @param isNext It follows the branch's end, and is no new version of a turn.
  * @param needsNetwork A `client` may do without.
  */
-export function mustWait({ state }: View, isNext: boolean, needsNetwork: boolean): boolean {
-  const isBusy = state.status === 'streaming';
+export function mustWait(view: View, isNext: boolean, needsNetwork: boolean): boolean {
+  const { state } = view;
+  const isBusy = state.status === 'streaming' || isCutOff(view);
   if (isNext && state.queued.length > 0) return true;
   if (isNext && state.canQueue) return isBusy || (needsNetwork && !isOnline());
   if (isBusy) throw new ThreadkeepError('busy');

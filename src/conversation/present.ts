@@ -24,6 +24,9 @@ export const RESTORING: ConversationState = {
   isReadOnly: false,
 };
 
+/** Whether the server that runs the reply is out of reach, so that nobody knows if it goes on. */
+export const isCutOff = ({ setup }: Facts) => setup.unsavedFor?.code === 'disconnected';
+
 /** The turns shown, the status and the one problem. What is as it was `before` keeps its identity. */
 export function present(facts: Facts, before: View): ConversationState {
   const { live, setup, unreadable, refusal, fault, stale, revealed, uploads } = facts;
@@ -50,7 +53,7 @@ export function present(facts: Facts, before: View): ConversationState {
   // With no mode, the owner's code could not be had.
   const status = !isRestored
     ? 'restoring'
-    : isBlocked || !mode
+    : isBlocked || !mode || (isCutOff(facts) && unhindered === 'streaming')
       ? 'error'
       : isPaused
         ? 'awaiting-input'
@@ -61,6 +64,11 @@ export function present(facts: Facts, before: View): ConversationState {
   const turns = turnsOf(snapshot, facts);
   const agentState = stateAfter(turnsToEnd(snapshot, facts), snapshot.stateEdits);
   const options = optionsOf(snapshot, turns, setup);
+  // A call that had begun is not shown as running either.
+  const work =
+    isCutOff(facts) && snapshot.work
+      ? { ...snapshot.work, claims: new Set<string>() }
+      : snapshot.work;
   const isSameWork =
     facts.snapshot === before.snapshot &&
     facts.progress === before.progress &&
@@ -80,7 +88,7 @@ export function present(facts: Facts, before: View): ConversationState {
     isQueuePaused: snapshot.queued.length > 0 && nextAction(current, hasTool).type === 'rest',
     work: isSameWork
       ? before.state.work
-      : workStateOf(snapshot.work, status === 'streaming' && !live.turn, facts.progress),
+      : workStateOf(work, status === 'streaming' && !live.turn, facts.progress),
     problem: unreadable ?? refusal ?? fault ?? notice ?? stale,
     canResume: Boolean(isHeld || stale || (fault && !live.turn)),
     waitingUntil: live.waitingUntil,
@@ -121,11 +129,11 @@ export function workStateOf(
 }
 
 /** The committed turns in the window, and the open one if it follows them. */
-function turnsOf({ turns, newer, leaf, childIds }: ThreadSnapshot, { live }: Facts) {
-  const { turn } = live;
+function turnsOf({ turns, newer, leaf, childIds }: ThreadSnapshot, facts: Facts) {
+  const { turn } = facts.live;
   if (!turn || newer.length > 0 || turn.parentId !== (leaf?.id ?? null)) return turns;
-  const open: TurnView = { turn, versions: [...new Set([...childIds, turn.id])], open: true };
-  return [...turns, open];
+  const versions = [...new Set([...childIds, turn.id])];
+  return [...turns, { turn, versions, open: !isCutOff(facts) } satisfies TurnView];
 }
 
 /** The known turns of the branch, with its last one and any that is open, wherever the window is. */

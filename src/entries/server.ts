@@ -24,7 +24,7 @@ export {
   type PostgresRunGuardOptions,
 } from '../server/postgres/postgres-run-guard.js';
 export { createProxyHandler, type ProxyHandlerOptions } from '../server/proxy-handler.js';
-export type { ServerAgent, VisitorMessage } from '../server/runs/options.js';
+export type { EndedTurn, ServerAgent, VisitorMessage } from '../server/runs/options.js';
 export { ToolError } from '../server/runs/tool-error.js';
 export {
   createThreadHandler,

@@ -97,6 +97,8 @@ export const LiveEventSchema = v.variant('type', [
       }),
     ),
     work: v.array(v.object({ name: token, payload: PayloadSchema })),
+    /** The server's store is failing, so some of this is only in its memory. */
+    isUnsaved: v.optional(v.boolean()),
   }),
   v.object({
     type: v.literal('updates'),
@@ -122,3 +124,9 @@ export const commandPlace = (threadId: string) => JSON.stringify([threadId, 'com
 export const CLAIM_MS = 30_000;
 /** How often a quiet channel says something, so that proxies keep it and pages trust it. */
 export const HEARTBEAT_MS = 20_000;
+/** While a reply is under way, a channel sends this comment this often, so that its loss shows soon. */
+export const PULSE = { comment: 'pulse', ms: 1000 };
+
+/** Whether a thread's turn is open or its tools have begun, by the names of its work. */
+export const isUnderWay = (open: unknown, work: readonly { readonly name: string }[]) =>
+  Boolean(open) || work.some(({ name }) => name.includes('/call/'));

@@ -20,7 +20,7 @@ import { readLimits } from './limits/limits.js';
 import { LimitError } from './limits/refusals.js';
 import { Channels } from './live/channels.js';
 import { takeFromDevice } from './origin/arrivals.js';
-import { chooseAgent } from './runs/agent-settings.js';
+import { checkAgent } from './runs/agent-settings.js';
 import { carryOutForPage } from './runs/commands.js';
 import type { RunOptions } from './runs/options.js';
 import { isPaused, setPaused } from './runs/pause.js';
@@ -30,10 +30,12 @@ import { ServerRuns } from './runs/server-runs.js';
 const STATUSES: Partial<Record<ErrorCode, number>> = {
   invalid: 400,
   busy: 423,
+  'taken-over': 423,
   deleted: 410,
   locked: 422,
   unsupported: 422,
   'rate-limited': 429,
+  quota: 429,
 };
 
 export interface ThreadHandlerOptions extends HandlerOptions, RunOptions {
@@ -70,7 +72,7 @@ export function createThreadHandler(options: ThreadHandlerOptions): ThreadHandle
     checkAccount(userId, account);
     if (!hasAgent) throw new HttpError(422, 'unsupported', 'The thread server has no agent.');
     try {
-      await chooseAgent(options, { userId, threadId }, agentId);
+      await checkAgent(options, { userId, threadId }, agentId);
       return Response.json(
         await carryOutForPage(await runs.open(userId, threadId, agentId), command),
       );

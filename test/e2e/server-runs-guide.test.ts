@@ -4,16 +4,17 @@ import { once } from 'node:events';
 import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { root } from '../../scripts/run.js';
+import * as built from 'threadkeep/server';
 import { forward } from '../server/runs/cluster/cluster.js';
 import { sendCommand } from '../server/runs/support.js';
-import { describePostgres, usePools } from '../server/support.js';
+import { describePostgres, usePools, useServers } from '../server/support.js';
 import { checkAccount } from '../../src/server/exchange.js';
 import { until } from '../support/builders.js';
 import { Shell } from './support/shell.js';
 import { useStage } from './support/stage.js';
 
 const guide = await readFile(join(root, 'docs/server-runs.md'), 'utf8');
-const [server, page, takeover, sharding] = Array.from(
+const [server, page, takeover, quota, sharding] = Array.from(
   guide.matchAll(/```(?:js|html)\n(.*?)```/gs),
   ([, code]) => code,
 );
@@ -40,6 +41,7 @@ describe('the guide to runs on the server', () => {
     const files = {
       'server.js': server + takeover + STAFF,
       'shop.js': SHOP,
+      'quota.js': quota,
       'shards.js': sharding,
     };
     for (const [name, code] of Object.entries(files)) await writeFile(join(folder, name), code);
@@ -95,6 +97,38 @@ describe('the guide to runs on the server', () => {
     await chat.shows('Until next time.');
     expect(await exited).to.eql([0, null]);
     expect(await chat.dump()).not.to.match(/sk-shop|You answer for/);
+  });
+
+  describePostgres('with a quota', () => {
+    const poolOn = usePools();
+    const serve = useServers();
+
+    it('counts each turn, and explains the refusal of the next question', async () => {
+      const { withQuota } = await import(join(folder, 'quota.js'));
+      const pool = poolOn();
+      await pool.query(/CREATE TABLE.*/.exec(quota)[0]);
+      const threads = built.createThreadHandler({
+        repository: new built.PostgresChatThreadRepository({ pool }),
+        identify: () => 'ann',
+        ...withQuota(pool, { endpoint: `${stage.site.origin}/v1/chat/completions` }),
+      });
+      const url = await serve(threads);
+      stage.site.routes['/threads'] = (...exchange) => forward(url, ...exchange);
+      await pool.query(`INSERT INTO spending VALUES
+        ('old', 'ann', 5000000, now() - interval '32 days'), ('new', 'ann', 999999, now())`);
+      try {
+        const chat = await Shell.open(stage, page);
+        await chat.ask('Hi');
+        (await stage.model.next()).text('Hello').end();
+        await chat.shows('Hello');
+        await chat.becomes('idle');
+        await until(async () => (await pool.query('SELECT FROM spending')).rowCount === 3);
+        await chat.ask('More');
+        await chat.shows('The usage limit has been reached. Your allowance renews on the 1st.');
+      } finally {
+        await threads.close();
+      }
+    });
   });
 
   describePostgres('sharded', () => {

@@ -1,14 +1,19 @@
 import type { Opening } from '../../agent/commands.js';
 import type { Workspace } from '../../conversation/workspace.js';
 import { withLease } from '../../guard/with-lease.js';
+import type { ErrorCode } from '../../model/errors.js';
 import { createId } from '../../model/ids.js';
 import type { Turn } from '../../model/turn.js';
+import { isUnderWay } from '../../remote/run-wire.js';
 import type { Place } from '../../storage/branches.js';
 import type { Body } from '../../storage/codec.js';
 import type { Write } from '../../storage/entries.js';
 import { asOriginal } from '../../storage/outline.js';
 import { holdsOriginals, RECORDS } from '../../storage/records.js';
 import { ThreadStore } from '../../storage/thread-store.js';
+
+/** A record of the copy alone. `value`: the code that says what keeps the reply from going on. */
+export const HINDRANCE = 'hindrance';
 
 /**
  * Writes records as copies. They have names of their own, so that no page takes one for a run of
@@ -55,11 +60,30 @@ export class Mirror {
   /** The open turn's place, and when the copy of it was made. */
   async readOpen(threadId: string): Promise<(Place & { copiedAt: number }) | undefined> {
     const store = this.own(threadId);
-    const query = { threadId, prefix: RECORDS.copy + RECORDS.open };
-    const [copy] = await store.entryStore.readRecords(store.ref.userId, query);
+    const [copy] = await this.#read(threadId, RECORDS.open);
     return (
       copy && { ...((await store.decode(asOriginal(copy))).value as Place), copiedAt: copy.at }
     );
+  }
+
+  async readHindrance(threadId: string): Promise<ErrorCode | undefined> {
+    const [copy] = await this.#read(threadId, HINDRANCE);
+    return copy && ((await this.own(threadId).decode(asOriginal(copy))).value as ErrorCode);
+  }
+
+  /** It stands until the copy is replaced. A thread with no reply under way gets none. */
+  noteHindrance(threadId: string, value: ErrorCode): Promise<void> {
+    return this.#changing(threadId, async () => {
+      const [open] = await this.#read(threadId, RECORDS.open);
+      const work = await this.#read(threadId, RECORDS.work);
+      if (!isUnderWay(open, work) || (await this.readHindrance(threadId)) === value) return;
+      await this.#write(threadId, (open ?? work[0])!.epoch, [], [[HINDRANCE, { value }]]);
+    });
+  }
+
+  #read(threadId: string, prefix: string) {
+    const { entryStore, ref } = this.own(threadId);
+    return entryStore.readRecords(ref.userId, { threadId, prefix: RECORDS.copy + prefix });
   }
 
   async readCommitted(threadId: string, turnId: string): Promise<Turn | undefined> {

@@ -7,13 +7,11 @@ import type { RunsListener } from '../../remote/channel.js';
 import type { LiveEvent, ThreadEvent } from '../../remote/run-wire.js';
 import type { Sync } from '../../remote/sync.js';
 import { fromWirePayload, type WirePayload } from '../../remote/wire.js';
-import { forkFrom } from '../../storage/branches.js';
 import { unpack, type Body } from '../../storage/codec.js';
 import { RECORDS } from '../../storage/records.js';
-import type { ThreadStore } from '../../storage/thread-store.js';
 import { hearLive, type LiveTurn } from '../../storage/live-turn.js';
 import { toUpdate } from '../../transcript/updates.js';
-import type { Mirror } from './mirror.js';
+import { HINDRANCE, type Mirror } from './mirror.js';
 
 /** A tab notes its own send at once, and the server's word of the moment before may still be on its way. */
 const NOTED_MS = 3000;
@@ -64,6 +62,13 @@ export class RunFollower implements RunsListener {
     return (await this.mirror.threadIds()).length > 0;
   }
 
+  async lose(): Promise<void> {
+    const threadIds = await this.mirror.threadIds();
+    // The header speaks for sync, which learns of an outage only by asking.
+    if (threadIds.length > 0) void this.sync.pull();
+    await Promise.all(threadIds.map((id) => this.mirror.noteHindrance(id, 'disconnected')));
+  }
+
   async rest(): Promise<void> {
     this.#wasResting = true;
     await Promise.all([...this.#followed.keys()].map((threadId) => this.#leave(threadId)));
@@ -99,6 +104,8 @@ export class RunFollower implements RunsListener {
     const { mirror } = this;
     const { threadId, epoch, appended } = event;
     const store = mirror.own(threadId);
+    // At once, since a server that cannot store may not be able to sync either.
+    if (event.isUnsaved) await mirror.noteHindrance(threadId, 'not-stored');
     const copied = await mirror.readOpen(threadId);
     const described = event.open && this.#toTurn(threadId, event.open);
     const ended = [...new Set([...(copied ? [copied.id] : []), ...event.ended])].filter(
@@ -111,12 +118,14 @@ export class RunFollower implements RunsListener {
     if (appended.length > 0 || (await readAll(needed)).includes(undefined))
       await this.sync.pullOrThrow();
 
-    if (described && described.id !== copied?.id) await noteVersion(store, described);
-
     const work = event.work.map(
       ({ name, payload }) => [RECORDS.work + name, toBody(payload)] as const,
     );
-    const records = described ? [...work, ...recordsOf(described)] : work;
+    const records: (readonly [string, Body])[] = [
+      ...work,
+      ...(described ? recordsOf(described) : []),
+    ];
+    if (event.isUnsaved) records.push([HINDRANCE, { value: 'not-stored' }]);
     await this.#leave(threadId);
     let isCopied = false;
     await mirror.replace(threadId, epoch, records, async () => {
@@ -178,13 +187,6 @@ export class RunFollower implements RunsListener {
     store.post({ type: 'changed', records: [RECORDS.unread] });
     store.post({ type: 'appended', agentId, messages });
   }
-}
-
-/** A tab that shows the version before this one goes on to it, as after a retry in this browser. */
-async function noteVersion(store: ThreadStore, { id, parentId }: Turn): Promise<void> {
-  const [versions] = await store.entryStore.readChildren(store.ref, [parentId]);
-  const replacedId = versions?.findLast((each) => each !== id);
-  if (replacedId !== undefined) await store.putBookmark(forkFrom(replacedId), id);
 }
 
 function recordsOf({ id, parentId, at, input }: Turn): [string, Body][] {

@@ -14,6 +14,7 @@ import { RECORDS } from '../../storage/records.js';
 import { executeLocally, loadInPage } from '../local.js';
 import type { Owner, OwnerCommand, OwnerNotice } from '../owner.js';
 import { Syncing } from '../syncing.js';
+import { watchHindrances } from './hindrances.js';
 import { Mirror } from './mirror.js';
 import { runPageCalls } from './page-calls.js';
 import { RunFollower } from './run-follower.js';
@@ -64,7 +65,8 @@ class ServerCommands {
     const { remote, remoteAdapter } = this.#workspace.settings;
     const stopTelling = this.#listeners.add(listener);
     const stopSyncing = remote || remoteAdapter ? this.#syncing.subscribe(listener) : undefined;
-    return () => (stopTelling(), stopSyncing?.());
+    const stopWatching = watchHindrances(this.#mirror, listener);
+    return () => (stopTelling(), stopSyncing?.(), stopWatching());
   }
 
   async execute(given: OwnerCommand): Promise<boolean> {

@@ -108,9 +108,9 @@ export class Visit {
         }
       }
     } catch (error) {
-      if (hasCode(error, 'busy', 'deleted')) {
+      if (hasCode(error, 'busy', 'deleted', 'taken-over')) {
         const reason = describeError({ code: error.code }, locale);
-        if (error.code === 'deleted') return refuse(409, [reason]);
+        if (error.code !== 'busy') return refuse(409, [reason]);
         return refuse(409, [undone], { whileRunning: reason });
       }
       if (error instanceof LimitError) {

@@ -1,4 +1,4 @@
-import { HEARTBEAT_MS } from '../../remote/run-wire.js';
+import { HEARTBEAT_MS, PULSE } from '../../remote/run-wire.js';
 import type { NoticeBus } from '../../storage/notices.js';
 import type { Scope } from '../../storage/repository/scope.js';
 import type { Caller } from '../identity.js';
@@ -7,7 +7,7 @@ import { checkWatchers, Tally } from '../limits/tally.js';
 import { retainRelay } from '../postgres/relay-bus.js';
 import { closing } from '../runs/server-runs.js';
 import { UserHub } from './user-hub.js';
-import { SILENCE, type Watcher } from './watcher.js';
+import { PULSE_LINE, SILENCE, type Watcher } from './watcher.js';
 
 /** A channel ends after about this long, and the page opens another, so that none is held for ever. */
 const LIFETIME_MS = 30 * 60_000;
@@ -19,6 +19,7 @@ export class Channels {
   readonly #watchers = new Map<Watcher, { readonly endsAt: number; readonly leave: () => void }>();
   readonly #open = new Tally();
   #heartbeat: NodeJS.Timeout | undefined;
+  #pulses = 0;
   #isClosed = false;
 
   constructor(limits: Limits) {
@@ -59,7 +60,7 @@ export class Channels {
     };
     const endsAt = Date.now() + LIFETIME_MS * (1 - Math.random() / 4);
     this.#watchers.set(watcher, { endsAt, leave });
-    this.#heartbeat ??= setInterval(() => this.#beat(), HEARTBEAT_MS).unref();
+    this.#heartbeat ??= setInterval(() => this.#beat(), PULSE.ms).unref();
     signal.addEventListener('abort', leave);
     try {
       signal.throwIfAborted();
@@ -74,7 +75,9 @@ export class Channels {
     // Asked once the text is at hand, so that the answer covers all that was written before it.
     const next = async () => {
       const text = await watcher.next();
-      return !text || text === SILENCE || (await isSignedIn()) ? text : undefined;
+      return !text || text === SILENCE || text === PULSE_LINE || (await isSignedIn())
+        ? text
+        : undefined;
     };
     const pull = async (controller: ReadableStreamDefaultController<Uint8Array>) => {
       const text = await next().catch((error: unknown) => {
@@ -102,9 +105,10 @@ export class Channels {
   }
 
   #beat(): void {
+    const isForAll = ++this.#pulses % (HEARTBEAT_MS / PULSE.ms) === 0;
     for (const [watcher, { endsAt, leave }] of this.#watchers) {
       if (endsAt < Date.now()) leave();
-      else watcher.say('heartbeat');
+      else if (isForAll || watcher.needsPulse) watcher.say('heartbeat');
     }
   }
 }

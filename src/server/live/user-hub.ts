@@ -12,6 +12,7 @@ import type { Notice, NoticeBus } from '../../storage/notices.js';
 import { RECORDS } from '../../storage/records.js';
 import type { Scope } from '../../storage/repository/scope.js';
 import { GuardedStore } from '../origin/guarded-store.js';
+import type { Saving } from '../runs/patience.js';
 import { Watcher, type News } from './watcher.js';
 
 const OF_RUNS = [RECORDS.open, RECORDS.journal, RECORDS.work];
@@ -22,6 +23,8 @@ const CHECK_MS = 2000;
 export class UserHub {
   readonly watchers = new Set<Watcher>();
   readonly #live = new Map<string, LiveTurn>();
+  /** The threads whose run waits for the store. */
+  readonly #unsaved = new Set<string>();
   readonly #bus: NoticeBus;
   readonly #unlisten: () => void;
   #check: ReturnType<typeof setTimeout> | undefined;
@@ -58,11 +61,14 @@ export class UserHub {
     for (const threadId of threadIds) watcher.describeAnew(threadId);
   }
 
-  #hear(notice: Notice): void {
+  #hear(notice: Notice & Saving): void {
     const { threadId } = notice;
     const tell = (action: (watcher: Watcher) => void) => this.watchers.forEach(action);
     const mayBeSynced = notice.type === 'changed' && (notice.records?.some(isSyncedRecord) ?? true);
     if (mayBeSynced || notice.type === 'ended') tell((watcher) => watcher.say({ type: 'changed' }));
+    if (threadId && this.#noteSaving(threadId, notice)) {
+      tell((watcher) => watcher.describeAnew(threadId));
+    }
     if (![...this.watchers].some(({ agentId }) => agentId !== undefined)) return this.#live.clear();
     if (!threadId) return;
     const describe = (news?: Partial<News>) =>
@@ -102,6 +108,14 @@ export class UserHub {
         return tell((watcher) => watcher.add({ type, threadId, callId, text }));
       }
     }
+  }
+
+  /** Says whether it is news. A turn that has ended is stored, even if its instance has died. */
+  #noteSaving(threadId: string, { type, isUnsaved }: Notice & Saving): boolean {
+    if (isUnsaved === false || type === 'ended') return this.#unsaved.delete(threadId);
+    if (!isUnsaved || this.#unsaved.has(threadId)) return false;
+    this.#unsaved.add(threadId);
+    return true;
   }
 
   #catchUp(threadId: string): void {
@@ -181,6 +195,7 @@ export class UserHub {
         ...{ type: 'thread', threadId, epoch: row.epoch, ...news },
         open: turn && (await describeOpen(turn)),
         work: await Promise.all(work),
+        ...(this.#unsaved.has(threadId) && { isUnsaved: true }),
       };
     };
   }

@@ -1,4 +1,4 @@
-import type { LiveEvent, ThreadEvent } from '../../remote/run-wire.js';
+import { isUnderWay, PULSE, type LiveEvent, type ThreadEvent } from '../../remote/run-wire.js';
 
 /** Beyond so many characters of events, a watcher is told how things stand when it catches up. */
 const MAX_BACKLOG = 64_000;
@@ -15,6 +15,9 @@ export type ReadThread = (
 /** Keeps a connection open, and tells nothing. */
 export const SILENCE = ':\n\n';
 
+/** As that, and promises that another follows soon. */
+export const PULSE_LINE = `:${PULSE.comment}\n\n`;
+
 const toLine = (event: LiveEvent) => `data: ${JSON.stringify(event)}\n\n`;
 
 /**
@@ -27,6 +30,8 @@ export class Watcher {
   readonly #backlog = new Map<string, string>();
   /** By thread: the open turn whose question has been sent. */
   readonly #told = new Map<string, string | undefined>();
+  /** The threads that it has been told are being answered. */
+  readonly #underWay = new Set<string>();
   #backlogLength = 0;
   /** Lines that concern no thread. */
   readonly #general = new Set<string>();
@@ -44,8 +49,12 @@ export class Watcher {
     return this.#general.size + this.#stale.size + this.#backlog.size === 0;
   }
 
+  get needsPulse(): boolean {
+    return this.#underWay.size > 0;
+  }
+
   say(event: Extract<LiveEvent, { type: 'hello' | 'changed' }> | 'heartbeat'): void {
-    this.#general.add(event === 'heartbeat' ? SILENCE : toLine(event));
+    this.#general.add(event === 'heartbeat' ? this.#beat() : toLine(event));
     this.#wake?.();
   }
 
@@ -89,14 +98,23 @@ export class Watcher {
     // Taken first, so that whatever happens during the reading leads to another.
     this.#stale.delete(threadId);
     const describe = await this.#readThread(threadId);
-    if (!describe) return SILENCE;
+    this.#underWay.delete(threadId);
+    if (!describe) return this.#beat();
     const toldTurnId = this.#told.get(threadId);
     this.#drop(threadId);
     this.#told.set(threadId, toldTurnId);
     const event = await describe(news, toldTurnId);
     if (event.open ?? event.work.length > 0) this.#told.set(threadId, event.open?.id);
     else this.#told.delete(threadId);
-    return toLine(event);
+    if (isUnderWay(event.open, event.work)) this.#underWay.add(threadId);
+    return toLine(event) + this.#beat();
+  }
+
+  /** A heartbeat as of now, in place of any that waits and may be out of date. */
+  #beat(): string {
+    this.#general.delete(SILENCE);
+    this.#general.delete(PULSE_LINE);
+    return this.needsPulse ? PULSE_LINE : SILENCE;
   }
 
   #drop(threadId: string): void {

@@ -1,5 +1,5 @@
 import type { GuardedThread } from '../../agent/admission.js';
-import type { Command, LockedCommand, Opening } from '../../agent/commands.js';
+import type { AgentSettings, Command, LockedCommand, Opening } from '../../agent/commands.js';
 import { Engine } from '../../agent/engine.js';
 import { carryOut } from '../../agent/locked-commands.js';
 import { readQuestion } from '../../agent/question.js';
@@ -8,16 +8,19 @@ import { giveVerdict } from '../../agent/verdict.js';
 import { workPrefix, type WorkOrder } from '../../agent/work.js';
 import { untilAborted } from '../../model/abort.js';
 import type { Tool, ToolDefinition } from '../../model/client.js';
-import { ThreadkeepError } from '../../model/errors.js';
+import { hasCode, ThreadkeepError } from '../../model/errors.js';
 import { later } from '../../model/timers.js';
 import { jsonSchemaOf, parseArguments } from '../../model/tool-schema.js';
 import { describeFaults } from '../../schema/arguments.js';
 import { NO_RESULT } from '../../transcript/no-result.js';
 import { LONGEST_TIMER_MS } from '../limits/limits.js';
+import { GuardedStore } from '../origin/guarded-store.js';
 import { agentClient, limitedBy } from './agent-client.js';
 import { settingsFor } from './agent-settings.js';
+import { debtsOf, TurnStore } from './debts.js';
 import type { RunOptions } from './options.js';
 import { isRunningInPage } from './page-calls.js';
+import { mayPass, Patience } from './patience.js';
 import { isPaused } from './pause.js';
 import { ToolError, toToolError } from './tool-error.js';
 
@@ -35,6 +38,9 @@ export class Activity {
   readonly #engine = new Engine();
   readonly #runner: ThreadRunner;
   readonly #unlisten: () => void;
+  readonly #patience: Patience;
+  /** The thread for work that no request waits on, and that can so wait for a failing store. */
+  readonly #patient: GuardedThread;
   /** Aborts, with the reason, when the reply under way has to end. */
   #limit = new AbortController();
   #deadline: ReturnType<typeof setTimeout> | undefined;
@@ -47,18 +53,25 @@ export class Activity {
     this.#thread = thread;
     this.#options = options;
     this.#runTime = runTime;
+    const { site, codec, ref } = thread.store;
+    this.#patience = new Patience(thread.store, logger);
+    this.#patient = { ...thread, store: new GuardedStore(this.#patience.over(site), codec, ref) };
     this.#tools = typeof tools === 'function' ? tools(thread.store.ref.userId) : tools;
     this.ended = new Promise((resolve) => (this.#end = resolve));
     this.#runner = new ThreadRunner(thread, {
       start: (opening) => this.#step(this.#start(opening)),
       carryOut: (command) => this.#step(this.#carryOut(command)),
       hasTool: (name) => this.#findTool(name) !== undefined,
-      allows: async () => !this.#isOver && !(await isPaused(thread.store)),
+      allows: async () => !this.#isOver && !(await isPaused(this.#patient.store)),
       report: (error) => logger.warn('A tool loop could not go on.', error),
       onRest: () => this.#steps.size === 0 && this.#finish(true),
     });
     this.#unlisten = thread.store.listen((notice) => {
       this.#runner.hear(notice);
+      if (notice.type === 'catch-up') this.#patience.repeat();
+      if (notice.type === 'ended' && notice.unsaved) {
+        logger.warn('A reply could not be stored whole.', ref.threadId, notice.unsaved);
+      }
       if (notice.type !== 'need-verdict') return;
       giveVerdict(thread.store, notice, this.#tools).catch((error: unknown) =>
         logger.warn('needsApproval failed, so the visitor is asked.', error),
@@ -89,6 +102,7 @@ export class Activity {
     this.#isOver = true;
     this.#runner.suspend();
     this.#limit.abort(new ThreadkeepError('cut-short'));
+    this.#patience.end();
     await Promise.allSettled(this.#steps);
     await this.#engine.idle();
     this.#finish(false);
@@ -98,6 +112,7 @@ export class Activity {
     if (isDone && this.#isOver) return;
     this.#isOver = true;
     this.#unlisten();
+    this.#patience.end();
     clearTimeout(this.#deadline);
     // A turn's lock is let go a moment after its end has been announced.
     void this.#engine.idle().then(() => this.#end(isDone));
@@ -117,7 +132,8 @@ export class Activity {
   }
 
   async #start(opening: Opening): Promise<boolean> {
-    const { store, agentId } = this.#thread;
+    const { agentId } = this.#thread;
+    const { store } = opening.isUnasked ? this.#patient : this.#thread;
     if (!opening.isUnasked && !this.#isOver && this.#limit.signal.aborted) {
       this.#limit = new AbortController();
     }
@@ -130,15 +146,40 @@ export class Activity {
       this.#tools,
       pageTools,
       asked,
-    );
+    ).catch((error: unknown): AgentSettings => {
+      if (!opening.isUnasked || !hasCode(error, 'quota')) throw error;
+      // No request waits to be refused, so it is the turn that tells the visitor.
+      this.#limit.abort(error);
+      return { agentId };
+    });
     const client = limitedBy(this.#limit.signal, agentClient(this.#options, settings.connection));
-    return this.#engine.start({ ...opening, settings }, { ...this.#thread, client });
+    // A visitor whose question cannot be stored is told at once, and keeps it.
+    const site = this.#patience.over(
+      this.#thread.store.site,
+      (): boolean => opening.isUnasked === true || own.hasOpened,
+    );
+    const debts = debtsOf(this.#options, agentId, opening);
+    const own = new TurnStore(site, store.codec, store.ref, debts);
+    return this.#engine.start({ ...opening, settings }, { ...this.#thread, store: own, client });
+  }
+
+  /** The runner would go on trying to end a turn that the store will never take. */
+  async #recover(): Promise<boolean> {
+    try {
+      return await carryOut(this.#patient, { type: 'recover' });
+    } catch (error) {
+      this.#runner.suspend();
+      this.#finish(!mayPass(error));
+      throw error;
+    }
   }
 
   async #carryOut(command: LockedCommand): Promise<boolean> {
+    if (command.type === 'recover') return this.#recover();
+    const thread = command.type === 'run-tools' ? this.#patient : this.#thread;
     const order =
       command.type === 'run-tools'
-        ? await this.#thread.store.readRecord(`${workPrefix(command.turnId)}order`)
+        ? await thread.store.readRecord(`${workPrefix(command.turnId)}order`)
         : undefined;
     const { offered = [], pageTools = [] } = (order?.value ?? {}) as Partial<WorkOrder>;
     // Another handler may have offered a page's tool, or none, under the name of one of these.
@@ -146,9 +187,9 @@ export class Activity {
       const tool = this.#findTool(name);
       return offered.includes(name) && !pageTools.includes(name) ? tool : tool && { name };
     };
-    const isDone = await carryOut(this.#thread, command, findOffered);
+    const isDone = await carryOut(thread, command, findOffered);
     if (command.type !== 'run-tools' || this.#limit.signal.aborted) return isDone;
-    return isDone && !(await isRunningInPage(this.#thread, command.turnId));
+    return isDone && !(await isRunningInPage(thread, command.turnId));
   }
 
   #findTool(name: string): Tool | undefined {

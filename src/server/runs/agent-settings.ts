@@ -1,7 +1,7 @@
 import type { AgentSettings } from '../../agent/commands.js';
 import type { Circumstances } from '../../model/circumstances.js';
 import { toDefinition, type Tool, type ToolDefinition } from '../../model/client.js';
-import { ThreadkeepError } from '../../model/errors.js';
+import { hasCode, ThreadkeepError } from '../../model/errors.js';
 import type { ThreadRef } from '../../model/thread.js';
 import type { RunOptions, ServerAgent } from './options.js';
 
@@ -17,6 +17,13 @@ export async function chooseAgent(
       : agent;
   if (chosen && (chosen.id ?? agentId) === agentId) return chosen;
   throw new ThreadkeepError('unsupported', `The server has no agent “${agentId}” for this chat.`);
+}
+
+/** Refuses a thread that has no agent here. A used-up quota stops only the next model call. */
+export async function checkAgent(options: RunOptions, ref: ThreadRef, agentId: string) {
+  await chooseAgent(options, ref, agentId).catch((error: unknown) => {
+    if (!hasCode(error, 'quota')) throw error;
+  });
 }
 
 /** All of it is the server's own, but for the descriptions of the page's tools. */

@@ -5,6 +5,7 @@ import type { Connection, HeaderSource, Tool } from '../../model/client.js';
 import type { MaybePromise } from '../../model/json.js';
 import type { ChatMessage } from '../../model/message.js';
 import type { Logger } from '../../model/policy.js';
+import type { Turn } from '../../model/turn.js';
 import type { SiteRepository } from '../../storage/repository/site-repository.js';
 
 /** The agent that answers, as a boundary's attributes describe it. `endpoint` is absolute. */
@@ -23,7 +24,8 @@ export interface ServerAgent
 }
 
 /**
- * Gives nothing to refuse. It is asked for each turn, and not always within a request.
+ * Gives nothing to refuse. It is asked for each turn, and not always within a request. If it throws
+ * a `ThreadkeepError` of the code `quota`, the model is not asked and the visitor reads the detail.
  *
  * @param asked What the visitor's page sent with the question, unchecked. Empty outside a turn.
  */
@@ -34,9 +36,20 @@ export type ChooseAgent = (
   asked: Pick<Circumstances, 'context' | 'options'>,
 ) => MaybePromise<ServerAgent | undefined>;
 
-export interface VisitorMessage {
+/** What every call of `onMessage` and `onTurnEnd` has. */
+interface Delivery {
+  /** Made by the server, and the same each time that this is delivered. */
+  readonly id: string;
   readonly userId: string;
   readonly threadId: string;
+}
+
+export interface EndedTurn extends Delivery {
+  /** As it is stored. If its thread has been deleted, it has its `usage` and no messages. */
+  readonly turn: Turn;
+}
+
+export interface VisitorMessage extends Delivery {
   readonly message: ChatMessage;
   /** The agent does not answer it. */
   readonly isPaused: boolean;
@@ -51,7 +64,9 @@ export interface RunOptions extends Extensions {
   readonly tools?: readonly Tool[] | ((userId: string) => readonly Tool[]);
   /** Is given each run, for a platform that would otherwise freeze once it has responded. */
   readonly waitUntil?: (run: Promise<void>) => void;
-  /** Hears each message that a visitor sends, once, as it is stored. */
+  /** Hears each message that a visitor sends, once it is stored, at least once. */
   readonly onMessage?: (message: VisitorMessage) => unknown;
+  /** Hears each turn that this server has run, however it ended, at least once. */
+  readonly onTurnEnd?: (ended: EndedTurn) => unknown;
   readonly logger?: Logger;
 }

@@ -3,15 +3,15 @@ import type { Command, Opening } from '../../agent/commands.js';
 import { carryOut } from '../../agent/locked-commands.js';
 import { readSnapshot, unansweredIn, type ThreadSnapshot } from '../../agent/snapshot.js';
 import { WrittenTurn } from '../../agent/written-turn.js';
-import { withLease } from '../../guard/with-lease.js';
-import { hasCode } from '../../model/errors.js';
-import { createId } from '../../model/ids.js';
+import { hasCode, ThreadkeepError } from '../../model/errors.js';
 import { checkAnswer } from '../../schema/validate.js';
 import type { ThreadStore } from '../../storage/thread-store.js';
 import { lengthOfParts } from '../limits/length.js';
 import type { Limits } from '../limits/limits.js';
 import { checkLength } from '../limits/refusals.js';
+import { debtsOf, noteOvertaken, TurnStore } from './debts.js';
 import type { RunOptions } from './options.js';
+import { mayPass } from './patience.js';
 import { isPaused } from './pause.js';
 
 /** What this process's runs do for one thread. */
@@ -21,8 +21,14 @@ export interface ThreadRuns {
   countQuestion(): void;
   /** Gives a command to the thread's runner. */
   run(command: Command): Promise<boolean>;
-  /** For work of several writes outside a run. If this instance dies in it, another takes the thread up. */
-  cover<T>(work: () => Promise<T>): Promise<T>;
+  /**
+   * For work of several writes outside a run. If this instance dies in it, another takes the thread up.
+   *
+   * @param owes The work leaves something for the host's hooks.
+   */
+  cover<T>(work: () => Promise<T>, owes?: boolean): Promise<T>;
+  /** Begins to tell the host's hooks what they are owed. */
+  deliver(): void;
 }
 
 /** Runs one thread on this server. Its replies and tool loops go on after the request has ended. */
@@ -42,7 +48,7 @@ export class ServedThread {
     if (command.type === 'answer') return this.#answer(command);
     // These begin nothing, so no limit on runs may refuse them.
     if (command.type === 'recover') return carryOut(this.thread, command);
-    if (command.type === 'stop') return this.runs.cover(() => carryOut(this.thread, command));
+    if (command.type === 'stop') return this.#stop(command);
     return this.runs.run(command);
   }
 
@@ -75,53 +81,46 @@ export class ServedThread {
 
   /** Resolves once the question is stored. Sending it twice, even to two instances, does no more. */
   async #send(opening: Opening): Promise<true> {
-    const { onMessage, waitUntil } = this.options;
-    if (!onMessage || opening.regenerate) return this.#open(opening).then(() => true);
-    const { userId, threadId } = this.store.ref;
-    // Of two copies of a command that come at once, only one may find that it is the first.
-    const lease = this.thread.guard.acquireAsync(
-      userId,
-      `threadkeep:sends:${threadId}`,
-      createId(),
-    );
-    const outcome = await withLease(lease, () => this.#open(opening));
-    if (outcome === 'known') return true;
-    const announced = this.#announce(opening, outcome === 'paused');
-    waitUntil?.(announced);
-    return true;
-  }
-
-  async #open(opening: Opening): Promise<'known' | 'paused' | 'running'> {
-    const { store, thread, runs } = this;
-    if (await this.hasBegun(opening.turnId)) return 'known';
+    const { store, runs } = this;
+    if (await this.hasBegun(opening.turnId)) return true;
     const length = lengthOfParts(opening.input.flatMap(({ contents }) => contents));
     checkLength('A question', length, runs.limits.questionLength);
     runs.countQuestion();
     try {
-      if (await isPaused(store)) {
-        await runs.cover(async () => (await WrittenTurn.begin(thread, opening)).leaveUnanswered());
-        return 'paused';
-      }
+      if (await isPaused(store)) return await this.#leaveForPerson(opening);
       await runs.run({ type: 'send', opening });
     } catch (error) {
-      if (hasCode(error, 'busy') && (await this.hasBegun(opening.turnId))) return 'known';
+      if (hasCode(error, 'busy') && (await this.hasBegun(opening.turnId))) return true;
       throw error;
     }
+    // The question is stored, so a store that fails now is no reason to refuse it.
+    const isOvertaken = await isPaused(store).catch(() => false);
+    if (isOvertaken) await noteOvertaken(store, opening.turnId);
+    if (this.options.onMessage) runs.deliver();
     // A pause that came in between has found no run to stop.
-    if (!(await isPaused(store))) return 'running';
-    await this.execute({ type: 'stop', anchor: undefined });
-    return 'paused';
+    if (isOvertaken) await this.execute({ type: 'stop', anchor: undefined });
+    return true;
   }
 
-  /** With the message as it is stored, and so masked under redaction. */
-  async #announce({ turnId }: Opening, isPaused: boolean): Promise<void> {
-    const { onMessage, logger = console } = this.options;
+  async #leaveForPerson(opening: Opening): Promise<true> {
+    // Nobody would answer the new version, and it would hide what the person has written.
+    if (opening.replacesId !== undefined) throw new ThreadkeepError('taken-over');
+    const { site, codec, ref } = this.store;
+    const debts = debtsOf(this.options, this.thread.agentId, opening, true);
+    const thread = { ...this.thread, store: new TurnStore(site, codec, ref, debts) };
+    const write = async () => (await WrittenTurn.begin(thread, opening)).leaveUnanswered();
+    await this.runs.cover(write, debts.length > 0);
+    return true;
+  }
+
+  async #stop(command: Extract<Command, { type: 'stop' }>): Promise<boolean> {
+    const { userId, threadId } = this.store.ref;
     try {
-      const { open, leaf } = await readSnapshot(this.store, { leafId: turnId });
-      const message = (open?.id === turnId ? open : leaf)?.input.at(-1);
-      if (message) await onMessage?.({ ...this.store.ref, message, isPaused });
+      return await this.runs.cover(() => carryOut(this.thread, command));
     } catch (error) {
-      logger.warn('onMessage failed.', error);
+      // The model has to stop even while nothing can be stored.
+      if (mayPass(error) && (await this.thread.guard.cancel(userId, threadId))) return true;
+      throw error;
     }
   }
 }

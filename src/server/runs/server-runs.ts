@@ -4,6 +4,7 @@ import type { Command } from '../../agent/commands.js';
 import { carryOut } from '../../agent/locked-commands.js';
 import { isAnswering, nextAction } from '../../agent/next-action.js';
 import { readSnapshot } from '../../agent/snapshot.js';
+import { backoff } from '../../model/backoff.js';
 import { hasCode } from '../../model/errors.js';
 import { DEFAULT_AGENT_ID, type ThreadRef } from '../../model/thread.js';
 import type { NoticeBus } from '../../storage/notices.js';
@@ -15,13 +16,17 @@ import { Rate } from '../limits/rate.js';
 import { GuardedStore } from '../origin/guarded-store.js';
 import { retainRelay } from '../postgres/relay-bus.js';
 import { Activity } from './activity.js';
-import { chooseAgent } from './agent-settings.js';
+import { checkAgent } from './agent-settings.js';
+import { Courier } from './courier.js';
 import type { RunOptions } from './options.js';
+import { mayPass } from './patience.js';
 import { Registry, type Registration } from './registry.js';
 import { ServedThread } from './served-thread.js';
 
 /** How often an instance looks for the runs of one that has died. */
 const SWEEP_MS = 2000;
+/** After so many failures in a row, looking waits for the next request. */
+const MAX_FAILED_SWEEPS = 10;
 const DEFAULT_DEADLINE_MS = 25_000;
 
 interface Entry {
@@ -49,10 +54,12 @@ export class ServerRuns {
   readonly #places = new WeakMap<NoticeBus, Place>();
   readonly #entries = new Set<Entry>();
   readonly #closed = new AbortController();
+  readonly #courier: Courier;
 
   constructor(options: RunOptions, limits = readLimits()) {
     this.#options = options;
     this.#limits = limits;
+    this.#courier = new Courier(options);
   }
 
   /** @param agentId For a thread that has begun, it must be that thread's. By default it is. */
@@ -63,7 +70,8 @@ export class ServerRuns {
       limits: this.#limits,
       countQuestion: () => this.#placeOf(scope).rate.take(userId),
       run: (command) => this.#run(scope, thread, command),
-      cover: (work) => this.#cover(scope, thread, work),
+      cover: (work, owes) => this.#cover(scope, thread, work, owes),
+      deliver: () => void this.#courier.deliver(scope, thread.store.ref),
     });
   }
 
@@ -83,10 +91,14 @@ export class ServerRuns {
   /** Begins no more runs, lets those under way finish, and interrupts the rest at the deadline. */
   async close(milliseconds = DEFAULT_DEADLINE_MS): Promise<void> {
     this.#closed.abort();
-    const all = () => Promise.all([...this.#entries].map(({ left }) => left));
+    const all = async () => {
+      await Promise.all([...this.#entries].map(({ left }) => left));
+      await this.#courier.idle();
+    };
     const timer = new AbortController();
     await Promise.race([all(), delay(milliseconds, undefined, timer).catch(() => undefined)]);
     timer.abort();
+    this.#courier.close();
     await Promise.all([...this.#entries].map(({ activity }) => activity.interrupt()));
     await all();
   }
@@ -130,26 +142,29 @@ export class ServerRuns {
       if (this.#closed.signal.aborted) throw closing();
       const known = place.entries.get(key);
       const entry =
-        known && !known.activity.isOver ? known : this.#begin(place, key, thread, command);
+        known && !known.activity.isOver ? known : this.#begin(scope, key, thread, command);
       await entry.admitted;
       // It may have come to rest meanwhile.
       if (!entry.activity.isOver) return entry.activity.execute(command);
     }
   }
 
-  async #cover<T>(scope: Scope, { store, agentId }: GuardedThread, work: () => Promise<T>) {
+  async #cover<T>(scope: Scope, thread: GuardedThread, work: () => Promise<T>, owes = false) {
+    const { store, agentId } = thread;
     const end = await this.#placeOf(scope).registry.add({ ...store.ref, agentId }, Infinity);
+    // The request does not wait for the hooks, but the thread stays registered until they have heard.
+    const deliver = () => {
+      const delivered = this.#courier.deliver(scope, store.ref, end);
+      this.#options.waitUntil?.(delivered);
+    };
+    if (owes) return work().finally(deliver);
     // An instance that is closing may have refused to go on with it.
     return work().finally(() => end(!this.#closed.signal.aborted));
   }
 
-  #begin(
-    { entries, registry }: Place,
-    key: string,
-    thread: GuardedThread,
-    command: Command,
-  ): Entry {
-    const { logger = console, waitUntil } = this.#options;
+  #begin(scope: Scope, key: string, thread: GuardedThread, command: Command): Entry {
+    const { entries, registry } = this.#placeOf(scope);
+    const { onTurnEnd, waitUntil } = this.#options;
     const { store, agentId } = thread;
     const activity = new Activity(thread, this.#options, this.#limits.runTime);
     // What goes on with a question that was admitted is not refused halfway.
@@ -159,11 +174,16 @@ export class ServerRuns {
     // A run has to hear the other instances that ask to follow it.
     const admitted = Promise.all([registered, release.ready]);
     admitted.catch(() => activity.interrupt());
+    // A tool loop may go on for long, and a quota has to count its turns as they end.
+    const unlisten = store.listen(({ type }) => {
+      if (type === 'ended' && onTurnEnd) void this.#courier.deliver(scope, store.ref);
+    });
     const leave = async () => {
       const isDone = await activity.ended;
+      unlisten();
       if (entries.get(key) === entry) entries.delete(key);
       const end = await registered?.catch(() => undefined);
-      await end?.(isDone).catch((error: unknown) => logger.warn('A run stays registered.', error));
+      if (end) await this.#courier.deliver(scope, store.ref, (isSafe) => end(isDone && isSafe));
       await release();
       this.#entries.delete(entry);
     };
@@ -178,23 +198,33 @@ export class ServerRuns {
     const { signal } = this.#closed;
     const takeUp = async ({ userId, threadId, agentId }: Registration) => {
       try {
+        // First, so that what is owed is found again whatever becomes of the thread.
+        await this.#courier.postpone(scope, { userId, threadId });
         const thread = await this.#threadIn(scope, { userId, threadId }, agentId);
         await carryOut(thread, { type: 'recover' });
         // The instance may have died before it told anyone of its last write.
         scope.announce(userId, threadId);
         if (!isAnswering(nextAction(await readSnapshot(thread.store), () => true))) return true;
-        await chooseAgent(this.#options, thread.store.ref, agentId);
+        await checkAgent(this.#options, thread.store.ref, agentId);
         return await this.#run(scope, thread, { type: 'resume', anchor: undefined });
       } catch (error) {
         // It is another handler's, or this one is closing.
         if (hasCode(error, 'unsupported') || signal.aborted) return false;
-        if (hasCode(error, 'storage')) throw error;
+        if (mayPass(error)) throw error;
         scope.logger.warn('Could not take up a lost run.', threadId, error);
         return true;
       }
     };
-    for (; ; await delay(SWEEP_MS, undefined, { signal, ref: false })) {
-      await registry.sweep(takeUp);
+    for (let failures = 0; ;) {
+      try {
+        await registry.sweep(takeUp);
+        await this.#courier.sweep(scope);
+        failures = 0;
+      } catch (error) {
+        if (!mayPass(error) || ++failures === MAX_FAILED_SWEEPS) throw error;
+      }
+      const wait = failures ? backoff(failures, { first: SWEEP_MS, longest: 60_000 }) : SWEEP_MS;
+      await delay(wait, undefined, { signal, ref: false });
     }
   }
 }

@@ -210,7 +210,7 @@ describe('A server’s limits', () => {
     for (let seq = 0; seq < 1000; seq++)
       watcher.add({ type: 'updates', threadId: 'thread', seq, updates });
     expect([await watcher.next(), watcher.isIdle]).to.eql([
-      `data: ${JSON.stringify(described)}\n\n`,
+      `data: ${JSON.stringify(described)}\n\n:pulse\n\n`,
       true,
     ]);
   });

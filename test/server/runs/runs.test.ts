@@ -4,18 +4,21 @@ import { FileChatThreadRepository } from '../../../src/server/origin/file-reposi
 import { PostgresChatThreadRepository } from '../../../src/server/postgres/postgres-repository.js';
 import { until } from '../../support/builders.js';
 import { describePostgres, useDirectories, usePools } from '../support.js';
+import { keepingContract } from './keeping-contract.js';
 import { runsContract } from './runs-contract.js';
 import { useServers } from './support.js';
 
 describe('Runs on one server, over files', () => {
   const directory = useDirectories();
   const world = useServers();
-  runsContract(world, async (options = {}, policies = {}) => {
+  const startPair = async (options = {}, policies = {}) => {
     const root = directory();
     const repository = new FileChatThreadRepository({ root: () => root, ...policies });
     const server = await world.start({ repository, ...options });
     return [server, server];
-  });
+  };
+  runsContract(world, startPair);
+  keepingContract(world, startPair);
 });
 
 describePostgres('Runs on two instances, over PostgreSQL', () => {
@@ -31,6 +34,7 @@ describePostgres('Runs on two instances, over PostgreSQL', () => {
     return Promise.all([0, 1].map(() => start(poolOn(schema), ...settings)));
   };
   runsContract(world, startPair);
+  keepingContract(world, startPair);
 
   it('tell nothing to an instance on another schema', async () => {
     const [[one], [other]] = [await startPair(), await startPair()];

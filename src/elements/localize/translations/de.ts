@@ -44,6 +44,10 @@ export default {
   invalid: 'Diese Eingabe ist ungültig.',
   sync: 'Die Synchronisierung ist fehlgeschlagen.',
   history: 'Der neueste Stand konnte nicht vom Server geladen werden.',
+  'not-stored': 'Der Server kann dies noch nicht speichern. Er behält es und versucht es weiter.',
+  disconnected: 'Die Verbindung zum Server ist unterbrochen. Sie wird wiederhergestellt.',
+  'taken-over':
+    'In diesem Chat antwortet ein Mensch, daher lassen sich frühere Nachrichten nicht ändern.',
   'not-stopped': '„Stopp“ hat den Assistenten nicht erreicht. Er antwortet womöglich weiter.',
   upload: 'Eine Datei konnte nicht hochgeladen werden.',
   unknown: 'Etwas ist schiefgelaufen.',

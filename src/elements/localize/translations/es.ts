@@ -41,6 +41,10 @@ export default {
   invalid: 'Esa entrada no es válida.',
   sync: 'No se pudo sincronizar.',
   history: 'No se pudo obtener lo último del servidor.',
+  'not-stored': 'El servidor aún no puede guardar esto. Lo conserva y sigue intentándolo.',
+  disconnected: 'Se perdió la conexión con el servidor. Intentando reconectar.',
+  'taken-over':
+    'Una persona está respondiendo en este chat, así que no se pueden cambiar los mensajes anteriores.',
   'not-stopped': 'La orden de detener no llegó al asistente, que puede seguir respondiendo.',
   upload: 'No se pudo subir un archivo.',
   unknown: 'Algo salió mal.',

@@ -42,6 +42,10 @@ export default {
   invalid: 'Cette saisie n’est pas valide.',
   sync: 'La synchronisation a échoué.',
   history: 'Impossible d’obtenir les dernières données du serveur.',
+  'not-stored': 'Le serveur ne peut pas encore enregistrer ceci. Il le conserve et réessaie.',
+  disconnected: 'La connexion au serveur est perdue. Reconnexion en cours.',
+  'taken-over':
+    'Une personne répond dans cette discussion, les messages précédents ne sont donc pas modifiables.',
   'not-stopped': 'L’arrêt n’a pas atteint l’assistant, qui répond peut-être encore.',
   upload: 'Un fichier n’a pas pu être envoyé.',
   unknown: 'Une erreur s’est produite.',

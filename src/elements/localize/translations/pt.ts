@@ -40,6 +40,10 @@ export default {
   invalid: 'Essa entrada não é válida.',
   sync: 'Não foi possível sincronizar.',
   history: 'Não foi possível obter os dados mais recentes do servidor.',
+  'not-stored': 'O servidor ainda não consegue salvar isto. Ele o mantém e continua tentando.',
+  disconnected: 'A conexão com o servidor foi perdida. Tentando reconectar.',
+  'taken-over':
+    'Uma pessoa está respondendo nesta conversa, por isso as mensagens anteriores não podem ser alteradas.',
   'not-stopped': 'O pedido de parar não chegou ao assistente, que pode continuar respondendo.',
   upload: 'Não foi possível enviar um arquivo.',
   unknown: 'Algo deu errado.',
