@@ -14,7 +14,7 @@ import { RECORDS } from '../../storage/records.js';
 import { executeLocally, loadInPage } from '../local.js';
 import type { Owner, OwnerCommand, OwnerNotice } from '../owner.js';
 import { Syncing } from '../syncing.js';
-import { watchHindrances } from './hindrances.js';
+import { Hindrances } from './hindrances.js';
 import { Mirror } from './mirror.js';
 import { runPageCalls } from './page-calls.js';
 import { RunFollower } from './run-follower.js';
@@ -64,9 +64,10 @@ class ServerCommands {
   subscribe(listener: (notice: OwnerNotice) => void): () => void {
     const { remote, remoteAdapter } = this.#workspace.settings;
     const stopTelling = this.#listeners.add(listener);
-    const stopSyncing = remote || remoteAdapter ? this.#syncing.subscribe(listener) : undefined;
-    const stopWatching = watchHindrances(this.#mirror, listener);
-    return () => (stopTelling(), stopSyncing?.(), stopWatching());
+    const hindrances = new Hindrances(this.#mirror, listener);
+    const stopSyncing =
+      remote || remoteAdapter ? this.#syncing.subscribe(hindrances.pass) : undefined;
+    return () => (stopTelling(), stopSyncing?.(), hindrances.close());
   }
 
   async execute(given: OwnerCommand): Promise<boolean> {

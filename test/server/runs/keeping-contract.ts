@@ -40,10 +40,12 @@ export function keepingContract(world, startPair) {
     const tab = await two.open({ sameAs: phone });
     await Promise.all([says(phone, 'not-stored'), says(tab, 'not-stored')]);
     await tab.shows('user: Count', 'assistant: one two three');
+    expect(laptop.syncState.status).not.to.equal('synced');
 
     fault.refuse = () => undefined;
     for (const device of [laptop, phone, tab]) {
       await Promise.all([device.becomes('idle'), says(device, undefined)]);
+      await until(() => device.syncState.status === 'synced');
     }
     const turns = await turnsOn(two);
     expect(lines(messagesOf(turns))).to.eql(['user: Count', 'assistant: one two three']);

@@ -81,7 +81,10 @@ export function useServers() {
           const device = new Device(url, deviceOptions);
           cleanUps.unshift(() => device.conversation.dispose());
           await until(
-            () => device.state.status !== 'restoring' && device.syncState?.status !== 'syncing',
+            () =>
+              device.state.status !== 'restoring' &&
+              (device.syncState?.status !== 'syncing' ||
+                (device.syncState.syncedAt && device.state.problem)),
           );
           return device;
         },
