@@ -13,6 +13,8 @@ import {
   withoutRefusedFiles,
 } from './history.js';
 import { fitHistory, type FittedHistory } from './omissions.js';
+import { questionIn } from './question.js';
+import { readSnapshot } from './snapshot.js';
 import { walkBack } from './walk-back.js';
 
 /** A request with the engine's note, which travels in it through the host's `beforeSend`. */
@@ -71,18 +73,28 @@ export async function buildRequest(
     replaced: replaced && defined({ output: replaced.output, finishReason: replaced.finishReason }),
     isRemembered: !isOnlyMemory || undefined,
     ...(settings.isBackendOwned && {
-      replacesMessageId: replaced?.input.find(({ role }) => role === 'user')?.id,
-      followsMessageId: await readLastKeptId(store, parentId),
+      replacesMessageId: questionIdOf(replaced),
+      ...(await readVersion(store, parentId, replaced)),
     }),
   });
 }
 
-async function readLastKeptId(store: ThreadStore, leafId: string | null) {
+const questionIdOf = (turn: Turn | undefined) => turn && questionIn(turn.input)?.id;
+
+/** Where the version in view leaves what a backend is sure to hold. */
+async function readVersion(store: ThreadStore, leafId: string | null, replaced: Turn | undefined) {
+  let unsure = replaced && isCutShort(replaced) ? replaced : undefined;
+  let followsMessageId: string | undefined;
   for await (const turn of walkBack(store, leafId)) {
-    const id = lastKeptIn(turn)?.id;
-    if (id) return id;
+    followsMessageId = lastKeptIn(turn)?.id;
+    if (followsMessageId) break;
+    unsure = turn;
   }
-  return undefined;
+  if (!unsure) return { followsMessageId };
+  const { childIds } = await readSnapshot(store, { leafId: unsure.parentId });
+  const versions = (await Promise.all(childIds.map((id) => store.readBranch(id, 1)))).flat();
+  const ids = versions.flatMap((turn) => questionIdOf(turn) ?? []);
+  return { followsMessageId, supersededIds: ids.filter((id) => id !== questionIdOf(unsure)) };
 }
 
 /** A backend may lack a reply that was cut short, and a question that got no reply at all. */

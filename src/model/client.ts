@@ -97,6 +97,8 @@ export interface ChatRequest {
   readonly isRemembered?: boolean;
   /** If the backend keeps the thread: the id of the last message of the version that this follows. */
   readonly followsMessageId?: string;
+  /** The questions after that message which an edit has replaced, if the edit may not have arrived. */
+  readonly supersededIds?: readonly string[];
   /** Laid over the top level of the request body, except that its `tools` join the others. */
   readonly body?: JsonObject;
 }

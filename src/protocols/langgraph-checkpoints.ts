@@ -2,7 +2,15 @@
 import type { ChatRequest } from '../model/client.js';
 import { ThreadkeepError } from '../model/errors.js';
 import type { JsonObject } from '../model/json.js';
-import { isQuestion, isSummary, messagesIn, PAUSE, trimmedFrom } from './langgraph-messages.js';
+import {
+  ANSWER_TO,
+  isQuestion,
+  isSummary,
+  messagesIn,
+  noteOn,
+  PAUSE,
+  trimmedFrom,
+} from './langgraph-messages.js';
 import { threadUrl } from './langgraph-threads.js';
 import type { ProtocolService } from './protocol.js';
 import { asObject, asObjects, asString, isObject } from './wire.js';
@@ -126,12 +134,20 @@ export class Checkpoints {
 export const isRetry = ({ regenerate, replaced }: ChatRequest) =>
   Boolean(regenerate) && ['error', 'interrupted'].includes(replaced?.finishReason ?? '');
 
-/** The state that a request goes on from, and whether a run that failed has put its question there. */
+export interface Start {
+  /** The state that a request goes on from. */
+  readonly start: JsonObject;
+  /** A run that failed has put the request's question there already. */
+  readonly hasQuestion?: boolean;
+  /** Those of its messages that the version in view lacks. */
+  readonly removed?: readonly JsonObject[];
+}
+
 export async function findStart(
   request: ChatRequest,
   checkpoints: Checkpoints,
   head: JsonObject,
-): Promise<{ start: JsonObject; hasQuestion?: boolean }> {
+): Promise<Start> {
   const { replacesMessageId: replacedId, followsMessageId: followedId } = request;
   const retry = isRetry(request);
   const questionsIn = ({ values }: JsonObject) => messagesIn(values).filter(isQuestion);
@@ -150,13 +166,21 @@ export async function findStart(
     const isLatest = replaced.isAncestor && questionsIn(head).length === 0;
     return { start: isLatest ? head : replaced.state, hasQuestion: true };
   }
-  if (replaced) {
-    const origin = await checkpoints.originOf(replaced.state, hasReplaced);
+  const startBefore = async (state: JsonObject, id: string | undefined) => {
+    const origin = await checkpoints.originOf(state, (each) => holds(each, id));
     if (!origin) throw new ThreadkeepError('refused', 'It has no earlier checkpoint.');
-    return { start: origin.parent };
-  }
+    const isAnswer = (message: JsonObject) => message.id === id && noteOn(message, ANSWER_TO);
+    const messages = messagesIn(origin.first.values);
+    const place = messages.findIndex(isAnswer);
+    if (place < 0) return { start: origin.parent };
+    // An answer is written to the checkpoint that asked for it, whose task would take no other.
+    return { start: { ...origin.first, tasks: [] }, removed: messages.slice(place) };
+  };
+  if (replaced) return startBefore(replaced.state, replacedId);
   const followed =
     followedId && (await checkpoints.find(head, (state) => holds(state, followedId)));
   // What another device has added to the same branch stays.
-  return { start: followed && !followed.isAncestor ? followed.state : head };
+  const start = followed && !followed.isAncestor ? followed.state : head;
+  const supersededId = request.supersededIds?.find((id) => holds(start, id));
+  return supersededId ? startBefore(start, supersededId) : { start };
 }

@@ -55,7 +55,10 @@ export async function* withStates(
         if (message.type === 'remove') list.delete(id);
         else if (!sent.has(id)) list.set(id, { ...message, id });
       }
-      yield toEvent(Object.assign({}, ...updates, interrupts) as JsonObject);
+      yield toEvent({
+        ...updates.reduce((all, each) => ({ ...all, ...each }), {}),
+        ...asObject(interrupts),
+      });
     }
   }
 }

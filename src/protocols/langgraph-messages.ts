@@ -119,6 +119,8 @@ export function toApproval(
     (calls.length === 0 || calls.some(({ args }) => Object.values(asObject(args)).includes(value)));
   // Among several calls, a guess could have the visitor approve one for another.
   const call = calls.find(({ id }) => calls.length === 1 || id === fields.tool_call_id);
+  // The middleware's schema lists its decisions, of which Approve and Reject give the usual two.
+  const schema = fields.type === 'tool_approval' ? undefined : response_schema;
   return defined({
     type: 'approval-request',
     approvalId,
@@ -127,7 +129,7 @@ export function toApproval(
     arguments: value,
     message:
       asString(fields.message ?? fields.question ?? fields.description ?? value) || undefined,
-    responseSchema: [response_schema, fields.responseSchema, wantsWords && { type: 'string' }].find(
+    responseSchema: [schema, fields.responseSchema, wantsWords && { type: 'string' }].find(
       isObject,
     ),
   });

@@ -4,13 +4,20 @@ import { defined } from '../model/defined.js';
 import type { JsonObject } from '../model/json.js';
 import type { ChatMessage } from '../model/message.js';
 import { describeTool, encodeInput, NO_RESULT, nonEmpty, simplify } from './encoding.js';
-import { Checkpoints, findStart, interruptsIn, isRetry } from './langgraph-checkpoints.js';
+import {
+  Checkpoints,
+  findStart,
+  interruptsIn,
+  isRetry,
+  type Start,
+} from './langgraph-checkpoints.js';
 import { READ_STATE } from './langgraph-events.js';
 import {
   ANSWER_TO,
   FILES_OF,
   lastCalls,
   messagesIn,
+  noteOn,
   PAUSE,
   toAnswer,
   toApproval,
@@ -36,9 +43,10 @@ export async function route(body: JsonObject, request: ChatRequest, service: Pro
   });
   const checkpoints = new Checkpoints(service, threadId);
   const head = await checkpoints.read();
-  const { start, hasQuestion } = await findStart(request, checkpoints, head);
+  const found = await findStart(request, checkpoints, head);
+  const { start } = found;
   const waiting = start === head ? await checkpoints.waitingIn(head) : interruptsIn(start);
-  const fields = await inputFor(request, start, waiting, hasQuestion);
+  const fields = await inputFor(request, found, waiting);
   if (!fields) return reading;
   // A run that goes on has to begin with the state, which holds what the failed one did.
   const isLong = !isRetry(request) && JSON.stringify([start.values, fields]).length > LONG_STATE;
@@ -57,9 +65,8 @@ export async function route(body: JsonObject, request: ChatRequest, service: Pro
 /** The run's `input` or `command`. Gives nothing if the graph has to stay where it waits. */
 async function inputFor(
   request: ChatRequest,
-  start: JsonObject,
+  { start, hasQuestion, removed = [] }: Start,
   waiting: readonly JsonObject[],
-  hasQuestion = false,
 ) {
   const { messages, changedState } = request;
   const retry = isRetry(request);
@@ -73,7 +80,9 @@ async function inputFor(
     return interrupt ? [[response.approvalId, toAnswer(response, interrupt.value)] as const] : [];
   });
   const hasArrived = retry && (!question || hasQuestion);
-  const [only, ...others] = (hasArrived ? failed : waiting).map((each) => toApproval(each, stored));
+  const [only, ...others] = [...(retry ? failed : []), ...(hasArrived ? [] : waiting)].map((each) =>
+    toApproval(each, stored),
+  );
   const isAnswer =
     question?.contents.some(({ type }) => type === 'text') &&
     only?.responseSchema?.type === 'string' &&
@@ -82,6 +91,10 @@ async function inputFor(
   if (isAnswer) answers.push([only.approvalId, textOf(last)]);
   const isNew = question && !hasArrived;
   const added = await resultsFor(stored, request, Boolean(isNew));
+  added.unshift(...removed.map(({ id }) => ({ type: 'remove', id, content: '' })));
+  // A node that asks again has not saved its earlier answers, which this update would replace.
+  if (answers.length > 0 && !hasArrived)
+    added.push(...stored.slice(stored.findLastIndex((each) => !noteOn(each, ANSWER_TO)) + 1));
   if (isNew)
     added.push(
       await encodeHuman(question, isAnswer ? { [ANSWER_TO]: only.message ?? '' } : undefined),

@@ -108,6 +108,12 @@ export const town = inOrder({
   },
 });
 
+export const twice = inOrder({
+  ask: async () => ({
+    messages: [await model.invoke(`${interrupt('Where?')} in ${interrupt('When?')}`)],
+  }),
+});
+
 export const summarizing = createAgent({
   model,
   tools: [track],

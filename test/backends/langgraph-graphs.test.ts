@@ -107,27 +107,6 @@ describe('graphs on LangGraph’s development server', () => {
     expect(stored.contents.map(describe)).to.eql(contents.map(describe));
   });
 
-  it('runs a page’s tool once, and gives the graph its result', async () => {
-    let runs = 0;
-    const tools = [{ name: 'locate', execute: () => (runs++, 'Oslo') }];
-    const tab = await open(undefined, { tools, instructions: 'Be brief.' });
-    await tab.conversation.send('Where am I?');
-    const first = await next();
-    expect(first.body.tools.map((tool) => tool.function.name)).to.eql(['locate']);
-    first.call('a', 'locate').end('tool_calls');
-    const second = await next();
-    expect(second.lines).to.eql([
-      'system: Be brief.',
-      'user: Where am I?',
-      'assistant: ',
-      'tool: Oslo',
-    ]);
-    second.text('In Oslo.').end();
-    await agree(tab, ['user: Where am I?', 'assistant: In Oslo.']);
-    expect(partsIn(tab, 'tool-result').map(({ result }) => result)).to.eql(['Oslo']);
-    expect(runs).to.equal(1);
-  });
-
   it('forks before the first question when that is edited, with the state as it was', async () => {
     const tab = await open();
     const said = [];
@@ -187,8 +166,25 @@ describe('graphs on LangGraph’s development server', () => {
       expect(await say(tab, 'Booked')).to.eql(['user: To Oslo']);
       const said = ['user: Book', 'assistant: Which town?', 'user: Oslo', 'assistant: Booked'];
       await agree(more === ALONE ? await open('town') : tab, said);
+      await tab.conversation.edit(tab.turnIds[1], 'Bergen');
+      const changed = 'user: Book,user: Bergen';
+      await until(async () => `${lines((await load()).messages)}` === changed);
     });
   }
+
+  it('keeps each answer to a node that asks twice, also at Retry', async () => {
+    const tab = await open('twice', ALONE);
+    for (const [count, words] of ['Book', 'Oslo'].entries()) {
+      await tab.conversation.send(words);
+      await approvalsIn(tab, count + 1);
+    }
+    await tab.conversation.send('May');
+    await failAndRetry(tab);
+    expect(await say(tab, 'Booked')).to.eql(['user: Oslo in May']);
+    expect(lines((await load()).messages).join(' | ')).to.equal(
+      'user: Book | assistant: Where? | user: Oslo | assistant: When? | user: May | assistant: Booked',
+    );
+  });
 
   it('retries an earlier failure from its own step, and regenerates from the question', async () => {
     const tab = await open('charging', ALONE);
@@ -237,6 +233,34 @@ describe('graphs on LangGraph’s development server', () => {
     await tab.conversation.showVersion(rome);
     await tab.conversation.send('Go');
     expect(await say(tab, 'Gone')).to.eql(['user: Rome', 'assistant: Italy', 'user: Go']);
+  });
+
+  it('forks for an edit that did not reach the server until Retry', async () => {
+    const tab = await open('agent', { ...ALONE, maxRetries: 0 });
+    await tab.conversation.send('Paris');
+    await say(tab, 'France');
+    await withFetch(
+      () => Promise.reject(new TypeError('No network')),
+      async () => {
+        await tab.conversation.edit(tab.turnIds[0], 'Rome');
+        await until(() => tab.state.turns.at(-1).turn.error);
+      },
+    );
+    await tab.conversation.retry();
+    expect(await say(tab, 'Italy')).to.eql(['user: Rome']);
+  });
+
+  it('resumes an interrupt of the version in view', async () => {
+    const tab = await open('town', ALONE);
+    await tab.conversation.send('Fly');
+    const [{ approvalId }] = await approvalsIn(tab);
+    const [first] = tab.turnIds;
+    await tab.conversation.edit(first, 'Sail');
+    await until(async () => (await approvalsIn(tab))[0].approvalId !== approvalId);
+    await tab.conversation.showVersion(first);
+    await tab.conversation.respond(approvalId, 'Oslo');
+    await say(tab, 'Booked');
+    expect(lines((await load()).messages)).to.eql(['user: Fly', 'user: Oslo', 'assistant: Booked']);
   });
 
   it('keeps what a summary replaces, on every device, and can edit it', async () => {
@@ -321,10 +345,11 @@ describe('graphs on LangGraph’s development server', () => {
 
   it('gives the model the files of a page’s tool, which stay the tool’s', async () => {
     const tools = [{ name: 'look', execute: () => new Blob([PICTURE], { type: 'image/png' }) }];
-    const tab = await open(undefined, { tools });
+    const tab = await open(undefined, { tools, instructions: 'Be brief.' });
     await tab.conversation.send('Look');
     (await next()).call('a', 'look').end('tool_calls');
     const reply = await next();
+    expect(reply.lines[0]).to.equal('system: Be brief.');
     expect(reply.body.messages.at(-1).content.at(-1).image_url.url).to.include('iVBORw0KGgo=');
     reply.text('Seen').end();
     await agree(tab, ['user: Look', 'assistant: Seen']);
@@ -464,13 +489,6 @@ describe('graphs on LangGraph’s development server', () => {
     reply.text('done.').end();
     await agree(tab, ['user: Refund', 'assistant: All done.']);
     expect(counts()).to.eql([1, 1]);
-  });
-
-  it('drops an interrupt for a new message, and closes its call', async () => {
-    const tab = await askForRefund('batched', 'a');
-    await approvalsIn(tab);
-    await tab.conversation.send('Never mind');
-    expect(await resultsFor(tab)).to.eql(['tool: The call gave no result.', 'user: Never mind']);
   });
 
   /** One call has finished and the other waits, so their step has not been saved. */

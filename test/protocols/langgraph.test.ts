@@ -76,6 +76,18 @@ describe('langGraphHistory', () => {
     }
   });
 
+  it('shows the second question of a task, whose result Python gives as empty', async () => {
+    const tasks = [
+      { result: {}, interrupts: [{ id: 'second', value: 'When?' }] },
+      { result: { done: true }, interrupts: [{ id: 'first', value: 'Where?' }] },
+    ];
+    const answer = async () => Response.json({ values: { messages: [asked] }, next: [], tasks });
+    const { messages } = await withFetch(answer, () =>
+      langGraphHistory({ endpoint }).load('t', {}),
+    );
+    expect(messages.map(({ id }) => id)).to.eql(['q', 'second']);
+  });
+
   it('asks for fresh headers after a 401', async () => {
     const history = langGraphHistory({
       endpoint,

@@ -29,7 +29,8 @@ export function renderRequest(
   if (views?.leavesControlsTo(request.name, isQuestion)) return own;
   const decision = decisionOn(request, context);
   if (decision !== 'pending' && decision !== 'undecided')
-    return [own, renderOutcome(request, decision, context)];
+    return request.pause ? own : [own, renderOutcome(request, decision, context)];
+  if (request.pause) return controls?.isReadOnly ? own : [own, renderPause(request, context)];
   if (controls?.isReadOnly) return [own, renderUnanswered(request, context)];
   if (!isQuestion) return [own, renderApproval(request, context)];
   return [own, views ? views.answers.renderForm(request, context) : renderForm?.(request, context)];
@@ -37,6 +38,23 @@ export function renderRequest(
 
 const headingOf = ({ name, title, message, responseSchema }: ApprovalRequestContent) =>
   title ?? (responseSchema ? (message ?? labelFor(name)) : name);
+
+function renderPause({ approvalId }: ApprovalRequestContent, { options, view }: TurnContext) {
+  return html`<div class="choices" part="approval">
+    <button
+      type="submit"
+      class="button primary"
+      part="button approve"
+      name="BlockAction"
+      value="approve:${approvalId}"
+      formnovalidate
+      ?disabled=${view.open}
+      @click=${() => options.controls?.conversation.approve(approvalId)}
+    >
+      ${options.locale.words(BLOCK_STRINGS).continue}
+    </button>
+  </div>`;
+}
 
 /** A request that somebody else has to answer. */
 function renderUnanswered(request: ApprovalRequestContent, { options }: TurnContext) {
@@ -63,6 +81,10 @@ function renderOutcome(
       ${renderValues(value, locale, { schema })}
     </div>`;
   }
+  // The message that follows a backend's question in words is its answer, and no refusal.
+  const isFollowed = context.next?.turn.input.some(({ role }) => role === 'user');
+  if (isFollowed && schema?.type === 'string' && !request.pageTool)
+    return html`<div dir="auto" part="approval">${heading}</div>`;
   const isAllowed = decision === 'approved' && reason === ALLOWED_FOR_CHAT;
   const refusal = schema ? words.declined : words.rejected;
   const outcome = { approved: words.approved, rejected: refusal, lapsed: words.toolCancelled };

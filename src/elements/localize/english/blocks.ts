@@ -27,6 +27,7 @@ export const BLOCK_STRINGS = {
   yes: 'Yes',
   no: 'No',
   followUps: 'Suggested replies',
+  continue: 'Continue',
   approve: 'Approve',
   allowForChat: 'Allow for this chat',
   allowedForChat: 'Allowed for this chat',

@@ -139,6 +139,7 @@ export default {
   toolMayHaveRun: 'انقطع: ربما نُفِّذ',
   toolCancelled: 'أُلغي',
   approvalQuestion: 'هل تسمح للمساعد باستخدام {name}؟',
+  continue: 'متابعة',
   approve: 'موافقة',
   allowForChat: 'السماح في هذه المحادثة',
   allowedForChat: 'مسموح في هذه المحادثة',

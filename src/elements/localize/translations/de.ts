@@ -142,6 +142,7 @@ export default {
   toolMayHaveRun: 'Unterbrochen: möglicherweise ausgeführt',
   toolCancelled: 'Abgebrochen',
   approvalQuestion: 'Darf der Assistent {name} verwenden?',
+  continue: 'Weiter',
   approve: 'Genehmigen',
   allowForChat: 'Für diesen Chat erlauben',
   allowedForChat: 'Für diesen Chat erlaubt',

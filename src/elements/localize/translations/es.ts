@@ -134,6 +134,7 @@ export default {
   toolMayHaveRun: 'Interrumpido: puede haberse ejecutado',
   toolCancelled: 'Cancelado',
   approvalQuestion: '¿Permitir que el asistente use {name}?',
+  continue: 'Continuar',
   approve: 'Aprobar',
   allowForChat: 'Permitir en este chat',
   allowedForChat: 'Permitido en este chat',

@@ -136,6 +136,7 @@ export default {
   toolMayHaveRun: 'Interrompu : peut avoir été exécuté',
   toolCancelled: 'Annulé',
   approvalQuestion: 'Autoriser l’assistant à utiliser {name} ?',
+  continue: 'Continuer',
   approve: 'Approuver',
   allowForChat: 'Autoriser pour cette discussion',
   allowedForChat: 'Autorisé pour cette discussion',

@@ -131,6 +131,7 @@ export default {
   toolMayHaveRun: '中断：実行された可能性があります',
   toolCancelled: 'キャンセル済み',
   approvalQuestion: 'アシスタントに {name} の使用を許可しますか？',
+  continue: '続行',
   approve: '承認',
   allowForChat: 'このチャットでは許可',
   allowedForChat: 'このチャットで許可済み',

@@ -134,6 +134,7 @@ export default {
   toolMayHaveRun: 'Interrompido: pode ter sido executado',
   toolCancelled: 'Cancelado',
   approvalQuestion: 'Permitir que o assistente use {name}?',
+  continue: 'Continuar',
   approve: 'Aprovar',
   allowForChat: 'Permitir nesta conversa',
   allowedForChat: 'Permitido nesta conversa',

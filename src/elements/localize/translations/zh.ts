@@ -128,6 +128,7 @@ export default {
   toolMayHaveRun: '已中断：可能已执行',
   toolCancelled: '已取消',
   approvalQuestion: '允许助手使用 {name} 吗？',
+  continue: '继续',
   approve: '批准',
   allowForChat: '在此对话中允许',
   allowedForChat: '已在此对话中允许',
