@@ -10,7 +10,9 @@ import type { Facts } from './facts.js';
  */
 export function withConfirmations(snapshot: ThreadSnapshot, facts: Facts): ThreadSnapshot {
   const { work, leaf, turns } = snapshot;
-  const { isAway, setup } = facts;
+  const { awayFrom, setup } = facts;
+  const isAway = awayFrom !== undefined;
+  const askedAt = awayFrom || undefined;
   const answered = work?.approvals.filter(({ elsewhere }) => elsewhere) ?? [];
   if (!work || !leaf || (!isAway && answered.length === 0)) return snapshot;
 
@@ -18,12 +20,14 @@ export function withConfirmations(snapshot: ThreadSnapshot, facts: Facts): Threa
     isAway ? setup.tools?.find((tool) => tool.name === name && tool.isTied) : undefined;
   const unanswered = confirmationsOf(work).flatMap((request) => {
     const tool = tiedTool(request.name);
-    return tool ? defined({ ...request, title: tool.title }) : [];
+    return tool
+      ? defined({ ...request, title: tool.title, askedAt, parameters: tool.parameters?.() })
+      : [];
   });
   // A call that asks anyway says as well that the page has changed.
   const mark = <T extends Content>(part: T): T =>
     part.type === 'approval-request' && part.pageTool && tiedTool(part.name)
-      ? { ...part, elsewhere: true }
+      ? { ...part, elsewhere: true, ...(askedAt && { askedAt }) }
       : part;
   const output = leaf.output.map((message) => {
     const requests = [...answered, ...unanswered].filter(({ callId }) =>

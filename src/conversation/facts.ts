@@ -2,6 +2,7 @@ import type { ThreadSnapshot } from '../agent/snapshot.js';
 import type { ErrorInfo } from '../model/errors.js';
 import type { Mode } from '../owners/owner.js';
 import type { LiveTurn } from '../storage/live-turn.js';
+import type { JsonObject } from '../model/json.js';
 import type { Control } from './controls.js';
 import type { ConversationState } from './types.js';
 
@@ -10,6 +11,8 @@ interface ShownTool {
   readonly title: string | undefined;
   /** It runs unasked only on the page where its question was asked. */
   readonly isTied: boolean;
+  /** A function, since making a JSON Schema takes time and few tools are ever asked about. */
+  readonly parameters?: () => JsonObject | undefined;
 }
 
 /** What a view has to know of the settings, and of the thread's owner. */
@@ -38,8 +41,8 @@ export interface Setup {
 export interface Facts {
   readonly setup: Setup;
   readonly snapshot?: ThreadSnapshot | undefined;
-  /** The question that led to the snapshot's work was asked on another page than this one. */
-  readonly isAway?: boolean | undefined;
+  /** If the snapshot's work was asked for on another page than this one: its address, or '' if unknown. */
+  readonly awayFrom?: string | undefined;
   readonly newestId?: ConversationState['newestId'];
   readonly live: LiveTurn;
   /** By call id. */

@@ -7,6 +7,7 @@ import {
   toThreadkeepError,
   type ErrorInfo,
 } from '../model/errors.js';
+import { jsonSchemaOf } from '../model/tool-schema.js';
 import type { Turn } from '../model/turn.js';
 import { moveToMemory } from '../storage/move-to-memory.js';
 import { RECORDS } from '../storage/records.js';
@@ -171,6 +172,7 @@ export class OpenThread {
           name: tool.name,
           title: tool.title,
           isTied: Boolean(tool.execute) && !tool.anywhere,
+          parameters: () => jsonSchemaOf(tool),
         })),
         controls: areControls(settings.controls) ? settings.controls : undefined,
         model: settings.model,

@@ -12,10 +12,10 @@ export type ViewEvent =
       readonly type: 'read';
       readonly snapshot: ThreadSnapshot;
       readonly heardId?: string;
-      readonly isAway?: boolean;
+      readonly awayFrom?: string | undefined;
       readonly newestId?: string | undefined;
     }
-  | { readonly type: 'navigated'; readonly isAway: boolean }
+  | { readonly type: 'navigated'; readonly awayFrom: string | undefined }
   | { readonly type: 'heard'; readonly notice: NoticeBody }
   | { readonly type: 'set-up'; readonly setup: Setup }
   | { readonly type: 'unreadable' | 'refused' | 'faulted'; readonly error: ErrorInfo }
@@ -52,11 +52,11 @@ export function reduceView(view: View, event: ViewEvent): View {
 function changeFor(view: View, event: ViewEvent): Partial<Facts> | undefined {
   switch (event.type) {
     case 'read': {
-      const { snapshot, heardId, isAway, newestId } = event;
-      return { ...afterReading(view, snapshot, heardId), isAway, newestId };
+      const { snapshot, heardId, awayFrom, newestId } = event;
+      return { ...afterReading(view, snapshot, heardId), awayFrom, newestId };
     }
     case 'navigated':
-      return event.isAway === Boolean(view.isAway) ? undefined : { isAway: event.isAway };
+      return event.awayFrom === view.awayFrom ? undefined : { awayFrom: event.awayFrom };
     case 'heard':
       return afterHearing(view, event.notice);
     case 'set-up':

@@ -69,7 +69,7 @@ export class Viewer {
 
   /** Call when the page's address may have changed. */
   checkPlace(): void {
-    this.tell({ type: 'navigated', isAway: this.#isAway(this.#view.snapshot) });
+    this.tell({ type: 'navigated', awayFrom: this.#awayFrom(this.#view.snapshot) });
   }
 
   /** Resolves once the view shows all that has been heard of so far. */
@@ -131,8 +131,8 @@ export class Viewer {
       if (soughtId !== undefined && previous && !snapshot.hasSought) return;
       this.#bearing = bearing;
       if (!this.#isClosed) this.#memory.write(bearing ? JSON.stringify(bearing) : null);
-      const isAway = this.#isAway(snapshot);
-      this.tell({ type: 'read', snapshot, heardId: live.turn?.id, isAway, newestId });
+      const awayFrom = this.#awayFrom(snapshot);
+      this.tell({ type: 'read', snapshot, heardId: live.turn?.id, awayFrom, newestId });
     } catch (error) {
       this.tell({ type: 'unreadable', error: toErrorInfo(error) });
       throw error;
@@ -148,10 +148,11 @@ export class Viewer {
     });
   }
 
-  #isAway(snapshot: ThreadSnapshot | undefined): boolean {
-    if (this.#askersTurn) return false;
+  #awayFrom(snapshot: ThreadSnapshot | undefined): string | undefined {
+    const { whereabouts } = this.#link.workspace;
     const order = snapshot && openWorkOf(snapshot)?.order;
-    return order !== undefined && !this.#link.workspace.whereabouts.isAt(this.#threadId, order);
+    if (this.#askersTurn || !order || whereabouts.isAt(this.#threadId, order)) return undefined;
+    return whereabouts.nameOf(this.#threadId, order.place) ?? '';
   }
 
   #show(view: View, before: View): void {

@@ -82,6 +82,17 @@ export class Whereabouts {
     return trail.questionId === questionId && trail.places.some((each) => here.includes(each));
   }
 
+  /** Names a place by its address, if that is in this tab's history. Only a hash of it is stored. */
+  nameOf(threadId: string, place: string | undefined): string | undefined {
+    const { navigation } = globalThis as { navigation?: { entries(): { url: string | null }[] } };
+    const visited = [
+      globalThis.document?.referrer,
+      ...(navigation?.entries() ?? []).map(({ url }) => url),
+    ];
+    const found = visited.findLast((url) => url && this.#placesAt(threadId, url).includes(place!));
+    return found?.replace(/^.*?\/\/[^/]*/, '');
+  }
+
   /** Runs a tool, and notes where it leads the tab unless the visitor has had a hand in that. */
   async lead<T>(threadId: string, { questionId }: Origin, run: () => Promise<T>): Promise<T> {
     const [from] = this.#placesHere(threadId);

@@ -100,6 +100,10 @@ export interface ApprovalRequestContent extends ContentBase {
   readonly pageTool?: boolean;
   /** The question was asked on another page than this one. Shown, and never stored. */
   readonly elsewhere?: boolean;
+  /** With `elsewhere`: the address of that page, if this tab has been there. Never stored. */
+  readonly askedAt?: string;
+  /** With `elsewhere`: the tool's schema, whose titles stand in for `labels`. Never stored. */
+  readonly parameters?: JsonObject;
 }
 
 export interface ApprovalResponseContent extends ContentBase {

@@ -1,36 +1,40 @@
-// Reads a JSON Schema as the fields of a flat form, and what was entered in them as an answer.
+// Reads a JSON Schema as the fields of a form.
 import type { JsonObject, JsonValue } from '../model/json.js';
+import { isObject, listOf, objectOf, resolverOf, stringOf, type Resolved } from './resolve.js';
 
 /** More than a person would fill in. A schema with more is not drawn. */
 const MAX_FIELDS = 100;
 const MAX_CHOICES = 1000;
-/** How many references, and unions with null, may stand between a field and its type. */
-const MAX_DEPTH = 8;
 
 export interface Choice {
   readonly value: JsonValue;
-  readonly label: string;
+  /** Missing for true and false, which are put in the visitor's language. */
+  readonly label: string | undefined;
 }
 
+export type Moment = 'date' | 'time' | 'date-time';
+
 export interface Field {
-  /** Missing where the whole answer is this one value. */
-  readonly key: string | undefined;
-  readonly kind: 'text' | 'number' | 'boolean' | 'one' | 'several';
+  /** The keys that lead to its value. None where the whole answer is this one value. */
+  readonly path: readonly string[];
+  /** The group that it is in. */
+  readonly parent: Field | undefined;
+  readonly kind: 'text' | 'number' | 'boolean' | 'one' | 'several' | 'lines' | 'group' | Moment;
   readonly label: string | undefined;
+  /** Whether it may not be left empty. */
   readonly isRequired: boolean;
+  /** What is sent if it is left empty, where leaving it out would be refused or bring back its default. */
+  readonly blank: JsonValue | undefined;
   readonly choices: readonly Choice[];
+  /** The types that its value may have, or each of its items in a list. */
+  readonly types: readonly JsonValue[];
   readonly schema: JsonObject;
+  /** The schema of each item in a list, and otherwise `schema`. */
+  readonly item: JsonObject;
 }
 
 /** What a form's controls hold, field by field: a text, or the positions of the chosen values. */
 export type Entries = readonly (readonly string[])[];
-
-const isObject = (value: unknown): value is JsonObject =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-const listOf = (value: JsonValue | undefined) =>
-  Array.isArray(value) ? (value as JsonValue[]) : [];
-export const stringOf = (value: JsonValue | undefined) =>
-  typeof value === 'string' && value ? value : undefined;
 
 /** `deliveryDate` and `delivery_date` both become “Delivery date”. */
 export function labelFor(key: string): string {
@@ -43,94 +47,139 @@ export function labelFor(key: string): string {
   );
 }
 
-/** Gives nothing if the schema asks for something that has no control, such as a nested object. */
-export function fieldsOf(root: JsonObject): Field[] | undefined {
-  const schema = resolve(root, root);
-  const properties = isObject(schema.properties) ? Object.entries(schema.properties) : undefined;
-  if (properties && properties.length > MAX_FIELDS) return undefined;
-  const required = listOf(schema.required);
-  const fields = properties?.map(([key, each]) =>
-    toField(root, each, key, required.includes(key)),
-  ) ?? [toField(root, schema, undefined, true)];
-  return fields.every((field) => field !== undefined) ? fields : undefined;
+/** The properties of an object, each with its title. A title that two of them share names neither. */
+export function propertiesOf(schema: JsonObject, resolve: ReturnType<typeof resolverOf>) {
+  const all = Object.entries(objectOf(schema.properties)).map(([key, given]) => ({
+    key,
+    schema: resolve(given),
+  }));
+  const counts = new Map<unknown, number>();
+  for (const { schema } of all) counts.set(schema.title, (counts.get(schema.title) ?? 0) + 1);
+  return all.map((each) => {
+    const { title } = each.schema;
+    return { ...each, title: counts.get(title) === 1 ? stringOf(title) : undefined };
+  });
 }
 
-/** Sees through what generators wrap a type in: a local `$ref`, and a union with null. */
-function resolve(root: JsonObject, given: JsonValue | undefined, depth = 0): JsonObject {
-  if (!isObject(given) || depth > MAX_DEPTH) return {};
-  const { $ref, allOf, anyOf, ...own } = given;
-  const others = listOf(anyOf ?? allOf).filter((each) => !isObject(each) || each.type !== 'null');
-  const path = stringOf($ref)?.split('/').slice(1);
-  const inner = path
-    ? path.reduce<JsonValue | undefined>((at, key) => (isObject(at) ? at[key] : undefined), root)
-    : others.length === 1 && others[0];
-  return inner ? { ...resolve(root, inner, depth + 1), ...own } : given;
+/**
+ * Each group is followed by its members. Gives nothing if the schema asks for something that has
+ * no control, such as a list of objects.
+ */
+export function fieldsOf(root: JsonObject): Field[] | undefined {
+  const resolve = resolverOf(root);
+  const fields: Field[] = [];
+
+  function add(given: Resolved, place: Place, isListed: boolean): boolean {
+    const field = toField(given, place, isListed, resolve);
+    if (!field || field.choices.length > MAX_CHOICES || fields.push(field) > MAX_FIELDS)
+      return false;
+    return field.kind !== 'group' || addMembers(field.schema, field);
+  }
+
+  function addMembers(object: JsonObject, parent?: Field): boolean {
+    const presets = objectOf(object.default);
+    return propertiesOf(object, resolve).every(({ key, schema, title }) =>
+      add(
+        Object.hasOwn(presets, key) ? { ...schema, default: presets[key] } : schema,
+        { path: [...(parent?.path ?? []), key], parent, label: title ?? labelFor(key) },
+        listOf(object.required).includes(key),
+      ),
+    );
+  }
+
+  const whole = resolve(root);
+  const isDrawn = isObject(whole.properties)
+    ? addMembers(whole)
+    : add(whole, { path: [], parent: undefined, label: stringOf(whole.title) }, true);
+  return isDrawn ? fields : undefined;
 }
+
+type Place = Pick<Field, 'path' | 'parent' | 'label'>;
+
+const allowsNull = ({ type, const: only, enum: listed }: JsonObject) =>
+  listed ? listOf(listed).includes(null) : type === 'null' || only === null;
+const branchesOf = ({ anyOf }: Resolved) =>
+  anyOf.filter(({ type, const: only }) => type !== 'null' && only !== null);
 
 function toField(
-  root: JsonObject,
-  given: JsonValue | undefined,
-  key: string | undefined,
-  isRequired: boolean,
+  given: Resolved,
+  place: Place,
+  isListed: boolean,
+  resolve: ReturnType<typeof resolverOf>,
 ): Field | undefined {
-  const schema = resolve(root, given);
-  const [type, ...otherTypes] = [schema.type].flat().filter((each) => each !== 'null');
-  const choices = choicesOf(type === 'array' ? resolve(root, schema.items) : schema);
-  const label = stringOf(schema.title) ?? (key && labelFor(key));
-  const field = { key, label, isRequired, choices, schema };
-  if (choices.length > MAX_CHOICES) return undefined;
-  if (choices.length > 0) return { ...field, kind: type === 'array' ? 'several' : 'one' };
-  if (otherTypes.length > 0) return undefined;
-  if (type === 'string') return { ...field, kind: 'text' };
-  if (type === 'boolean') return { ...field, kind: 'boolean' };
-  return type === 'number' || type === 'integer' ? { ...field, kind: 'number' } : undefined;
+  const own = branchesOf(given);
+  const isNullable = given.anyOf.some(allowsNull);
+  const isList = own.length === 1 && own[0]!.type === 'array';
+  const branches = isList ? branchesOf(resolve(own[0]!.items)) : own;
+  let choices = choicesIn(branches);
+  let kind = choices.length > 0 ? 'one' : kindOf(branches);
+  if (isList) {
+    const isTyped = kind && ['text', 'number', 'date'].includes(kind);
+    kind = kind === 'one' ? 'several' : isTyped ? 'lines' : undefined;
+  } else if (choices.length === 1 && choices[0]!.value === true) [kind, choices] = ['boolean', []];
+  else if (kind === 'boolean' && isNullable) [kind, choices] = ['one', choicesIn([YES_OR_NO])];
+  if (!kind) return undefined;
+
+  const { anyOf, ...outer } = given;
+  // Of a number or a string, it is the number that has the bounds.
+  const main = branches.find(({ type }) => type !== 'string') ?? branches[0]!;
+  const schema = { ...(isList ? own[0] : choices.length > 0 ? {} : main), ...outer };
+  const hasPreset = (schema.default ?? null) !== null;
+  const isFree = kind === 'text' && !(schema.minLength || schema.pattern || schema.format);
+  const blankOf = () => {
+    if (isList && !(isNullable && schema.minItems)) return [];
+    if (isNullable) return null;
+    return isFree && hasPreset ? '' : undefined;
+  };
+  const isSent = isListed || hasPreset;
+  const blank = isSent ? blankOf() : undefined;
+  return {
+    ...{ ...place, kind, choices, schema, blank, item: isList ? main : schema },
+    isRequired: isSent && (blank === undefined || (blank !== null && Boolean(schema.minItems))),
+    types: branches.map(({ type }) => type ?? null),
+  };
 }
 
-function choicesOf(schema: JsonObject): Choice[] {
+const YES_OR_NO = { enum: [true, false] };
+/** Zod gives a local time no format, and so it is known only by this part of its pattern. */
+const ZOD_CLOCK = String.raw`(?:[01]\d|2[0-3]):[0-5]\d`;
+
+function kindOf(branches: readonly JsonObject[]): Field['kind'] | undefined {
+  const isNumber = ({ type }: JsonObject) => type === 'number' || type === 'integer';
+  const [first] = branches;
+  if (!first) return undefined;
+  if (branches.length > 1) {
+    if (!branches.every((each) => isNumber(each) || each.type === 'string')) return undefined;
+    // Pydantic's decimal is a number, or the same digits as a string.
+    const isDigits = ({ pattern }: JsonObject) => stringOf(pattern)?.includes('[+-]?0*');
+    return branches.every((each) => isNumber(each) || isDigits(each)) ? 'number' : 'text';
+  }
+  const { type, format, properties } = first;
+  if (isNumber(first)) return 'number';
+  if (type === 'boolean') return type;
+  if (type !== 'string') return Object.keys(objectOf(properties)).length > 0 ? 'group' : undefined;
+  if (format === 'date' || format === 'time' || format === 'date-time') return format;
+  const pattern = stringOf(first.pattern) ?? '';
+  if (pattern.startsWith(`^${ZOD_CLOCK}`)) return 'time';
+  return pattern.includes('-02-29|') && pattern.includes(ZOD_CLOCK) ? 'date-time' : 'text';
+}
+
+/** None, unless every branch is a choice. */
+function choicesIn(branches: readonly JsonObject[]): Choice[] {
   const toChoice = (value: JsonValue, title: JsonValue | undefined) => ({
     value,
-    label: stringOf(title) ?? stringOf(value) ?? JSON.stringify(value),
+    label:
+      stringOf(title) ??
+      stringOf(value) ??
+      (typeof value === 'boolean' ? undefined : JSON.stringify(value)),
   });
-  const titled = schema.const === undefined ? listOf(schema.oneOf ?? schema.anyOf) : [schema];
-  const choices = titled.every((each) => isObject(each) && each.const !== undefined)
-    ? (titled as JsonObject[]).map((each) => toChoice(each.const!, each.title))
-    : [];
-  const names = listOf(schema.enumNames);
-  const listed = listOf(schema.enum).map((value, index) => toChoice(value, names[index]));
-  return (listed.length > 0 ? listed : choices).filter(({ value }) => value !== null);
-}
-
-/** What the controls hold before the visitor has touched them. */
-export function defaultEntries(fields: readonly Field[]): Entries {
-  return fields.map(({ kind, choices, schema }) => {
-    const preset = schema.default ?? null;
-    if (kind === 'boolean') return preset === true ? ['0'] : [];
-    if (choices.length === 0) return typeof preset === 'object' ? [] : [String(preset)];
-    return choices.flatMap(({ value }, index) =>
-      [preset].flat().includes(value) ? `${index}` : [],
-    );
-  });
-}
-
-/** A field that was left empty is left out, so that the schema's `required` names it. */
-export function answerFrom(fields: readonly Field[], entries: Entries): JsonValue | undefined {
-  const values = fields.map((field, index) => valueOf(field, entries[index] ?? []));
-  if (fields.length === 1 && fields[0]?.key === undefined) return values[0];
-  return Object.fromEntries(
-    fields.flatMap(({ key = '' }, index) =>
-      values[index] === undefined ? [] : [[key, values[index]]],
-    ),
+  // A title that they all have is the field's own.
+  const areTitled = branches.some(({ title }) => title !== branches[0]!.title);
+  const lists = branches.map(({ const: only, title, enum: listed, enumNames }) =>
+    only === undefined
+      ? listOf(listed).map((value, index) => toChoice(value, listOf(enumNames)[index]))
+      : [toChoice(only, areTitled ? title : undefined)],
   );
-}
-
-function valueOf(field: Field, entered: readonly string[]): JsonValue | undefined {
-  const [text = ''] = entered;
-  const chosen = field.choices.filter((_, index) => entered.includes(`${index}`));
-  if (field.kind === 'boolean') return entered.length > 0;
-  if (field.kind === 'one') return chosen[0]?.value;
-  if (field.kind === 'several')
-    return chosen.length > 0 || field.isRequired ? chosen.map(({ value }) => value) : undefined;
-  if (!text.trim()) return undefined;
-  // What is not a number stays text, for the schema to refuse.
-  return field.kind === 'number' && Number.isFinite(Number(text)) ? Number(text) : text;
+  if (lists.some(({ length }) => length === 0)) return [];
+  return lists.flat().filter(({ value }) => value !== null);
 }

@@ -3,6 +3,7 @@ import { ThreadkeepError, toThreadkeepError } from '../model/errors.js';
 import type { JsonObject, JsonValue } from '../model/json.js';
 import { toCurrentDraft, withForeignPatterns, type SchemaNode } from './dialects.js';
 import { fieldsOf } from './fields.js';
+import { objectOf } from './resolve.js';
 
 /** The most characters that an answer may have as JSON. */
 export const MAX_ANSWER_LENGTH = 100_000;
@@ -62,15 +63,16 @@ export function faultsAgainst(
 
 /** JSON Schema has no bounds for dates. These two keywords are Ajv's, and the validator lacks them. */
 function datesOutOfRange(schema: JsonObject, value: JsonValue): Fault[] {
-  return (fieldsOf(schema) ?? []).flatMap(({ key, schema: { formatMinimum, formatMaximum } }) => {
-    const date = key === undefined ? value : (value as JsonObject | null)?.[key];
+  return (fieldsOf(schema) ?? []).flatMap(({ path, kind, schema: bounds }) => {
+    const { formatMinimum, formatMaximum } = bounds;
+    const date = path.reduce<JsonValue | undefined>((at, key) => objectOf(at)[key], value);
     if (typeof date !== 'string') return [];
-    const fault = (keyword: string, message: string) => [
-      { path: key === undefined ? [] : [key], keyword, message },
-    ];
-    if (typeof formatMinimum === 'string' && date < formatMinimum)
+    const fault = (keyword: string, message: string) => [{ path, keyword, message }];
+    // Two instants may be written with different offsets.
+    const rank = (text: string) => (kind === 'date-time' ? Date.parse(text) : text);
+    if (typeof formatMinimum === 'string' && rank(date) < rank(formatMinimum))
       return fault('formatMinimum', `${date} is before ${formatMinimum}.`);
-    if (typeof formatMaximum === 'string' && date > formatMaximum)
+    if (typeof formatMaximum === 'string' && rank(date) > rank(formatMaximum))
       return fault('formatMaximum', `${date} is after ${formatMaximum}.`);
     return [];
   });

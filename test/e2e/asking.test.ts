@@ -73,7 +73,9 @@ describe('What an agent asks and shows', () => {
     it('names what does not fit, keeps a half-filled form everywhere, and answers once', async () => {
       const chat = await called(pageWith(asking(ORDER)), 'order');
       await fill(chat, 'form [type=text]', 'A');
-      await fill(chat, 'form [type=date]', '05052030');
+      await fill(chat, '.month select', 'May');
+      await fill(chat, '.day input', '5');
+      await fill(chat, '.year input', '2030');
       await chat.press('Submit');
       await chat.sees('.problem');
       expect(await texts(chat, '.problem')).to.eql([
@@ -88,14 +90,17 @@ describe('What an agent asks and shows', () => {
       await chat.click('[type=radio][value="1"]');
       await chat.click('.options [type=checkbox]');
       await until(async () => (await texts(chat, '.problem')).length === 1);
-      await until(async () => (await chat.dump()).includes('["1"],["0"],[]'));
+      await chat.run(() => find('.year input').select());
+      await fill(chat, '.year input', '20');
+      await until(async () => (await chat.dump()).includes('["20-5-5"],["1"],["0"],[]'));
 
-      const half = 'Ada|1|2030-05-05|1|0';
+      const half = 'Ada|1|5|5|20|1|0';
       await chat.reload();
       await until(async () => (await entered(chat)) === half);
       const other = await open();
       await until(async () => (await entered(other)) === half);
-      await fill(other, 'form [type=date]', '05052031');
+      await other.run(() => find('.year input').select());
+      await fill(other, '.year input', '2031');
       await other.keys('Enter');
       const answer = {
         name: 'Ada',
@@ -158,7 +163,7 @@ describe('What an agent asks and shows', () => {
       await until(async () => (await chat.dump()).includes('Too much'));
       await chat.reload();
       await until(() => chat.run(() => find('.reason')?.value === 'Too much'));
-      await chat.press('Reject');
+      await fill(chat, '.reason', '\n');
       const reply = await stage.model.next();
       expect(reply.lines.at(-1)).to.match(/did not approve.*Too much$/);
       reply.call('c2', 'refund', { eur: 5 }).end('tool_calls');

@@ -408,7 +408,8 @@ describe('the demo', () => {
       await until(() => chat.run(() => Boolean(find('[type=radio]:enabled'))));
       await chat.run(() => {
         find('[type=radio]').click();
-        find('[type=date]').value = '2099-03-04';
+        const calendar = Object.assign(find('[type=date]'), { value: '2099-03-04' });
+        calendar.dispatchEvent(new Event('input', { bubbles: true }));
       });
       await chat.press('Submit');
       await chat.shows('Your total is €75.');
@@ -450,7 +451,8 @@ describe('the demo', () => {
         await until(() => chat.run(() => Boolean(find('[type=radio]:enabled'))));
         await chat.run((_, date) => {
           find('[type=radio]').click();
-          find('[type=date]').value = date;
+          const calendar = Object.assign(find('[type=date]'), { value: date });
+          calendar.dispatchEvent(new Event('input', { bubbles: true }));
         }, date);
       }
 

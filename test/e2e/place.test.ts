@@ -13,7 +13,7 @@ const pageWith = (go, attributes = '') =>
   window.go = ${go};
   for (const link of document.links) link.onclick = () => (go(link.href), false);
   document.querySelector('agent-chat').tools = [
-    { name: 'edit', execute: async () => (await fetch('/edited' + location.pathname)).status },
+    { name: 'edit', parameters: { type: 'object', properties: { p: { title: 'Project' } } }, execute: async () => (await fetch('/edited' + location.pathname)).status },
     { name: 'open', execute: ({ path }) => void go(path) },
     { name: 'slow', execute: () => new Promise((resolve) => (window.finish = resolve)) },
   ];
@@ -68,8 +68,10 @@ for (const [way, go] of Object.entries(WAYS)) {
     async function askedElsewhere() {
       const { chat, reply } = await askAt('/one');
       await follow(chat, 'two');
-      calls(reply, 'edit');
+      calls(reply, 'edit', { p: 1 });
       await asksFirst(chat);
+      await chat.shows('Project');
+      if (await chat.run(() => 'navigation' in window)) await chat.shows('(/one)');
       return chat;
     }
 

@@ -1,65 +1,58 @@
 import type { JsonObject, JsonValue } from '../../model/json.js';
-import { answerFrom, type Entries, type Field } from '../../schema/fields.js';
-import { faultsOf, MAX_ANSWER_LENGTH, type Fault } from '../../schema/validate.js';
+import { readEntries } from '../../schema/entries.js';
+import type { Entries, Field } from '../../schema/fields.js';
+import type { Clock } from '../../schema/moments.js';
+import { faultsOf, MAX_ANSWER_LENGTH } from '../../schema/validate.js';
 import { describeError } from '../localize/describe-error.js';
 import { QUESTION_STRINGS } from '../localize/english/questions.js';
-import { fill, type Locale } from '../localize/locale.js';
-import { spellDate } from '../transcript/values.js';
+import type { Locale } from '../localize/locale.js';
+import { whatIsLacking, whatIsWanted } from './wanted.js';
 
 /** What to tell the visitor, by the position of the field. One of no field's is at -1. */
 export type Problems = ReadonlyMap<number, string>;
 
 export const NO_FIELD = -1;
 
-const PHRASES: Readonly<Record<string, keyof typeof QUESTION_STRINGS>> = {
-  required: 'fieldRequired',
-  minimum: 'fieldMinimum',
-  maximum: 'fieldMaximum',
-  formatMinimum: 'fieldEarliest',
-  formatMaximum: 'fieldLatest',
-  minLength: 'fieldMinLength',
-  maxLength: 'fieldMaxLength',
-  minItems: 'fieldMinItems',
-  maxItems: 'fieldMaxItems',
-};
+const startsWith = (path: readonly string[], start: readonly string[]) =>
+  start.every((key, depth) => key === path[depth]);
 
 /** Reads a form. There is an `answer` only if it fits the schema. */
 export function checkEntries(
   schema: JsonObject,
   fields: readonly Field[],
   entries: Entries,
-  locale: Locale,
+  { locale, clock }: { readonly locale: Locale; readonly clock: Clock },
 ): { readonly answer?: JsonValue; readonly problems: Problems } {
-  const words = locale.words(QUESTION_STRINGS);
-  const only = (index: number, problem: string) => ({ problems: new Map([[index, problem]]) });
-  const answer = answerFrom(fields, entries);
-  if (answer === undefined) return only(0, words.fieldRequired);
-  if (JSON.stringify(answer).length > MAX_ANSWER_LENGTH)
-    return only(NO_FIELD, describeError({ code: 'too-large' }, locale));
-  let faults: Fault[];
+  const only = (problem: string) => ({ problems: new Map([[NO_FIELD, problem]]) });
   try {
-    faults = faultsOf(schema, answer);
+    const { answer = null, values, lacking } = readEntries(fields, entries, clock);
+    if (JSON.stringify(answer).length > MAX_ANSWER_LENGTH)
+      return only(describeError({ code: 'too-large' }, locale));
+    const faults = faultsOf(schema, answer);
+    for (const [{ kind, path, schema }, value] of values) {
+      // A decimal that goes as a string has to keep to the bounds of the number as well.
+      if (kind === 'number' && typeof value === 'string')
+        faults.push(...faultsOf(schema, Number(value)).map((fault) => ({ ...fault, path })));
+    }
+    const owners = faults.map(({ path }) => fields.findLast((at) => startsWith(path, at.path)));
+    const problems = new Map<number, string>();
+    const faulty = new Set([...lacking.keys(), ...owners]);
+    for (const field of faulty) {
+      // A group, or the whole, is at fault whenever one of its members is.
+      const isWithin = (other: Field | undefined) =>
+        other && other !== field && startsWith(other.path, field?.path ?? []);
+      if ([...faulty].some(isWithin)) continue;
+      const keywords = faults.filter((_, at) => owners[at] === field).map(({ keyword }) => keyword);
+      problems.set(
+        field ? fields.indexOf(field) : NO_FIELD,
+        field && lacking.has(field)
+          ? whatIsLacking(field, lacking.get(field) === 'empty', locale)
+          : whatIsWanted(field, keywords, locale),
+      );
+    }
+    return problems.size > 0 ? { problems } : { answer, problems };
   } catch {
     // The schema itself is at fault, as with a pattern that does not compile.
-    return only(NO_FIELD, words.cannotDraw);
+    return only(locale.words(QUESTION_STRINGS).cannotDraw);
   }
-  const problems = new Map(
-    // Reversed, so that each field keeps its first fault.
-    faults.toReversed().map(({ path, keyword }) => {
-      const index = fields.findIndex(({ key }) => key === undefined || key === path[0]);
-      const { type, [keyword]: limit } = fields[index]?.schema ?? {};
-      const isFraction = keyword === 'type' && type === 'integer';
-      const phrase = words[isFraction ? 'fieldWhole' : (PHRASES[keyword] ?? 'fieldInvalid')];
-      return [
-        index,
-        fill(phrase, {
-          limit:
-            typeof limit === 'string'
-              ? spellDate(limit, locale)
-              : Number(limit).toLocaleString(locale.lang),
-        }),
-      ];
-    }),
-  );
-  return problems.size > 0 ? { problems } : { answer, problems };
 }

@@ -3,12 +3,11 @@ import { keyed } from 'lit/directives/keyed.js';
 import { toErrorInfo } from '../../model/errors.js';
 import type { JsonValue } from '../../model/json.js';
 import { fieldsOf, type Entries } from '../../schema/fields.js';
-import { fieldName } from '../agent-form-boundary/fields.js';
 import { describeError } from '../localize/describe-error.js';
 import type { Locale } from '../localize/locale.js';
 import { containTyping } from '../shared/text-field.js';
 import { checkEntries, NO_FIELD, type Problems } from './check.js';
-import { renderQuestion, type Question } from './question.js';
+import { entriesIn, renderQuestion, type Question } from './question.js';
 
 export interface FormListener {
   respond(answer: JsonValue): Promise<unknown>;
@@ -42,7 +41,7 @@ export class LiveForm {
   }
 
   render(locale: Locale, isEarly = false): unknown {
-    const filling = { entries: this.#entries, problems: this.#problems, isEarly };
+    const filling = { entries: this.#entries, problems: this.#problems, isEarly, isLive: true };
     const form = html`<form
       novalidate
       autocomplete="off"
@@ -60,15 +59,15 @@ export class LiveForm {
     const { approvalId, responseSchema = {} } = this.#question;
     const fields = fieldsOf(responseSchema) ?? [];
     const data = new FormData(form);
-    const names = fields.map((_, index) => fieldName(approvalId, index));
-    this.#entries = names.map((name) => data.getAll(name) as string[]);
-    // A date that is half typed, or a number with letters in it, would otherwise read as empty.
+    const valuesOf = (name: string) => data.getAll(name) as string[];
+    this.#entries = entriesIn(approvalId, fields, valuesOf);
+    // A time that is half typed, or a number with letters in it, would otherwise read as empty.
     const isGarbled = (name: string) =>
       (form.elements.namedItem(name) as Partial<HTMLInputElement> | null)?.validity?.badInput;
-    const entries = this.#entries.map((entered, index) =>
-      isGarbled(names[index]!) ? ['?'] : entered,
+    const entries = entriesIn(approvalId, fields, (name) =>
+      isGarbled(name) ? ['?'] : valuesOf(name),
     );
-    return checkEntries(responseSchema, fields, entries, locale);
+    return checkEntries(responseSchema, fields, entries, { locale, clock: 'local' });
   }
 
   #onInput(form: HTMLFormElement, locale: Locale): void {

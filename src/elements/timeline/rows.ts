@@ -89,7 +89,7 @@ function renderRow(item: Item, folds: Folds | undefined) {
   const depth = ancestorsOf(item).length;
   const shown = [part, step, state, call?.result, call?.progress, call?.request, extras.length];
   return guard(
-    [...shown, depth, context.options, context.view.open],
+    [...shown, call?.needsPage, depth, context.options, context.view.open],
     () =>
       html`<li
         part=${step?.subagent ? 'work-step subagent' : 'work-step'}

@@ -26,6 +26,8 @@ export interface ToolView extends ToolCallContent {
   readonly request?: ApprovalRequestContent | undefined;
   /** The tool's latest report, while it runs. */
   readonly progress?: string | undefined;
+  /** It is `waiting` though nothing is left to approve, so only for a page that has its tool. */
+  readonly needsPage?: boolean | undefined;
 }
 
 export interface CodeBlock {

@@ -3,12 +3,13 @@ import { html, nothing } from 'lit';
 import { contentsOf, type ApprovalRequestContent } from '../../model/content.js';
 import type { ChatMessage } from '../../model/message.js';
 import { labelFor } from '../../schema/fields.js';
+import { titlesOf } from '../../schema/titles.js';
 import { ALLOWED_FOR_CHAT, allowanceOfferedBy } from '../../transcript/allowances.js';
 import { fieldName } from '../agent-form-boundary/fields.js';
 import { BLOCK_STRINGS } from '../localize/english/blocks.js';
 import { fill } from '../localize/locale.js';
 import { CHECK, CLOSE, icon } from '../shared/icons.js';
-import { containTyping } from '../shared/text-field.js';
+import { containTyping, isComposing } from '../shared/text-field.js';
 import type { TurnContext } from './options.js';
 import { answerTo, asOwnCall, decisionOn } from './tool-view.js';
 import { renderValue } from './tools.js';
@@ -98,13 +99,19 @@ function renderOutcome(
 /** Its buttons submit a form where there is no script, and call the conversation where there is. */
 function renderApproval(request: ApprovalRequestContent, context: TurnContext) {
   const { locale, controls } = context.options;
-  const { approvalId, name, title, message, labels, arguments: input } = request;
+  const { approvalId, name, title, message, askedAt, arguments: input } = request;
+  const { labels = titlesOf(request.parameters) } = request;
   const words = locale.words(BLOCK_STRINGS);
   const question = fill(title ? words.approvalOf : words.approvalQuestion, { name: title ?? name });
   const reason = controls?.views?.answers.reasonFor(request, context);
   const answer = {
     approve: () => controls?.conversation.approve(approvalId),
     reject: () => controls?.conversation.reject(approvalId, reason?.get().trim() || undefined),
+  };
+  const rejectAtEnter = (event: KeyboardEvent) => {
+    if (event.key !== 'Enter' || isComposing(event) || context.view.open) return;
+    event.preventDefault();
+    void answer.reject();
   };
   const button = (action: keyof typeof answer) =>
     html`<button
@@ -121,7 +128,7 @@ function renderApproval(request: ApprovalRequestContent, context: TurnContext) {
     </button>`;
   return html`<div class="card approval" part="approval" role="group" aria-label=${question}>
     <strong class="spoken">${question}</strong>
-    ${request.elsewhere ? html`<span class="spoken">${words.askedElsewhere}</span>` : nothing}
+    ${request.elsewhere ? html`<span class="spoken">${words.askedElsewhere} ${askedAt ? html`<bdi dir="ltr">(${askedAt})</bdi>` : nothing}</span>` : nothing}
     ${message ? html`<span class="spoken" dir="auto">${message}</span>` : nothing}
     ${input === message ? nothing : renderValues(input, locale, { labels })}
     <details>
@@ -138,8 +145,10 @@ function renderApproval(request: ApprovalRequestContent, context: TurnContext) {
         aria-label=${words.addReason}
         maxlength=${MAX_REASON_LENGTH}
         autocomplete="off"
+        enterkeyhint="send"
         .value=${reason?.get() ?? ''}
         @focus=${({ target }: Event) => containTyping(target!)}
+        @keydown=${rejectAtEnter}
         @input=${({ target }: Event) => reason?.set((target as HTMLInputElement).value)}
       />
     </details>

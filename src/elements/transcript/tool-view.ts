@@ -70,7 +70,7 @@ export const isAsking = ({ request }: ToolView, context: TurnContext) =>
 
 export function toToolView(call: ToolCallContent, context: TurnContext): ToolView {
   const { view, next, work } = context;
-  const { requests, results, laterResults, pendingCalls } = indexOf(context);
+  const { requests, results, laterResults, pendingCalls, pendingApprovals } = indexOf(context);
   const request = requests.get(call.callId);
   const decision = request && decisionOn(request, context);
   const outcome =
@@ -96,7 +96,9 @@ export function toToolView(call: ToolCallContent, context: TurnContext): ToolVie
   };
   const state = stateOf();
   const progress = state === 'running' ? work?.progress.get(call.callId) : undefined;
-  return { ...call, state, result: outcome?.result, progress, request };
+  const isDecided = (each: ApprovalRequestContent) => answerTo(each, context) !== undefined;
+  const needsPage = state === 'waiting' && [...pendingApprovals.values()].every(isDecided);
+  return { ...call, state, result: outcome?.result, progress, request, needsPage };
 }
 
 const awaiting = (request: ApprovalRequestContent | undefined) =>

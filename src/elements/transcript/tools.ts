@@ -26,8 +26,10 @@ export const TOOL_STATES = {
 export const mayHaveRun = (call: ToolView | undefined) => call?.result === NO_RESULT.interrupted;
 
 /** The icon and the name of the words for a state. */
-export const signOf = (state: ToolState, call: ToolView | undefined) =>
-  mayHaveRun(call) ? ([DOUBT, 'toolMayHaveRun'] as const) : TOOL_STATES[state];
+export function signOf(state: ToolState, call: ToolView | undefined) {
+  if (mayHaveRun(call)) return [DOUBT, 'toolMayHaveRun'] as const;
+  return call?.needsPage ? ([PAUSE, 'toolNeedsPage'] as const) : TOOL_STATES[state];
+}
 
 /** A result can be large, and its turn is drawn again for each token that follows it. */
 export const renderValue = (label: string, value: JsonValue | undefined) =>

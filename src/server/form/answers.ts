@@ -1,8 +1,8 @@
 // Reads what a post says to an approval or a question.
 import { fieldName } from '../../elements/agent-form-boundary/fields.js';
 import type { Locale } from '../../elements/localize/locale.js';
-import { checkEntries } from '../../elements/questions/check.js';
-import type { Filling } from '../../elements/questions/question.js';
+import { checkEntries, NO_FIELD } from '../../elements/questions/check.js';
+import { entriesIn, type Filling } from '../../elements/questions/question.js';
 import { MAX_REASON_LENGTH } from '../../elements/transcript/requests.js';
 import type { Answer, ApprovalRequestContent } from '../../model/content.js';
 import { fieldsOf } from '../../schema/fields.js';
@@ -42,13 +42,13 @@ export function fillingIn(
 ): Filling {
   const { entries, problems } = check(form, request, locale) ?? {};
   if (buttonIn(form)?.approvalId === request.approvalId) return { entries, problems };
-  return entries?.some((entered) => entered.length > 0) ? { entries } : {};
+  return form.entered(fieldName(request.approvalId, NO_FIELD)).length > 0 ? { entries } : {};
 }
 
 function check(form: Submission, request: ApprovalRequestContent, locale: Locale) {
   const { approvalId, responseSchema = {} } = request;
   const fields = fieldsOf(responseSchema);
   if (!fields) return undefined;
-  const entries = fields.map((_, index) => form.entered(fieldName(approvalId, index)));
-  return { entries, ...checkEntries(responseSchema, fields, entries, locale) };
+  const entries = entriesIn(approvalId, fields, form.entered);
+  return { entries, ...checkEntries(responseSchema, fields, entries, { locale, clock: 'utc' }) };
 }

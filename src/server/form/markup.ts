@@ -2,6 +2,8 @@ import { setImmediate as otherWork } from 'node:timers/promises';
 import { render } from '@lit-labs/ssr';
 import { collectResultSync } from '@lit-labs/ssr/lib/render-result.js';
 
+export { escapeHtml } from '../../model/escape-html.js';
+
 /** How long rendering may hold the process before other requests have their turn. */
 const SLICE_MS = 10;
 
@@ -27,9 +29,4 @@ export async function* streamHtml(template: unknown): AsyncGenerator<string> {
     deadline = performance.now() + SLICE_MS;
   }
   yield withoutMarkers(markup);
-}
-
-/** For text and quoted attributes in what Lit cannot write: a textarea, or a tag left open. */
-export function escapeHtml(text: string): string {
-  return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }

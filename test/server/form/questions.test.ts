@@ -11,8 +11,10 @@ describe('a form’s questions', () => {
     properties: { name: { type: 'string', title: '<b>Name</b>' }, size: { enum: ['S', 'M'] } },
     required: ['name', 'size'],
   };
+  const extras = { type: 'array', items: { enum: ['Hood', 'Belt'] }, default: ['Hood', 'Belt'] };
   const tools = [
     { name: 'order', responseSchema },
+    { name: 'extras', responseSchema: { type: 'object', properties: { extras } } },
     { name: 'pay', needsApproval: true, execute: () => 'Paid' },
   ];
   let client, ann, post;
@@ -56,6 +58,12 @@ describe('a form’s questions', () => {
     ]);
     expect(await nextResult()).to.eql({ name: 'Ada "A"', size: 'M' });
     expect(client.replies).to.have.length(2);
+  });
+
+  it('send a list that was unticked as empty', async () => {
+    await called('extras');
+    await post({ BlockAction: 'respond:c' });
+    expect(await nextResult()).to.eql({ extras: [] });
   });
 
   it('cannot be approved in place of an answer, and can be declined', async () => {

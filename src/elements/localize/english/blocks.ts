@@ -12,6 +12,7 @@ export const BLOCK_STRINGS = {
   toolArguments: 'Arguments',
   toolResult: 'Result',
   toolRunning: 'Running',
+  toolNeedsPage: 'Waiting for a page that can run it',
   toolWaiting: 'Waiting',
   toolAwaiting: 'Needs approval',
   toolDone: 'Done',
