@@ -1,6 +1,7 @@
 import type { McpUiHostContext } from '@modelcontextprotocol/ext-apps/app-bridge';
 import { html, LitElement, nothing } from 'lit';
 import { styleMap } from 'lit/directives/style-map.js';
+import { describeError } from '../elements/localize/describe-error.js';
 import { CHAT_STRINGS } from '../elements/localize/english/chat.js';
 import { MCP_STRINGS } from '../elements/localize/english/mcp.js';
 import { LocalizeController } from '../elements/localize/localize-controller.js';
@@ -93,10 +94,25 @@ export class CallElement extends LitElement {
   }
 
   #renderNotice(): unknown {
-    const { phase, detail } = this.#session?.state ?? {};
-    const words = this.#localize.locale.words({ ...CHAT_STRINGS, ...MCP_STRINGS });
-    if (phase === 'loading') return html`<div class="notice">${words.viewLoading}</div>`;
-    if (phase !== 'failed') return nothing;
+    const { phase, detail, lacksDevices, unsent } = this.#session?.state ?? {};
+    const { locale } = this.#localize;
+    const words = locale.words({ ...CHAT_STRINGS, ...MCP_STRINGS });
+    const say = (text: string) => html`<div class="notice">${text}</div>`;
+    const { server, call } = this.#shown!;
+    if (server.isUnreachable && !this.#session) {
+      if (call.state === 'done') return say(words.viewUnreachable);
+      return ['waiting', 'awaiting-approval'].includes(call.state)
+        ? say(words.callUnreachable)
+        : nothing;
+    }
+    if (phase === 'loading') return say(words.viewLoading);
+    if (phase !== 'failed') {
+      const why = unsent?.error ? describeError(unsent.error, locale) : '';
+      return [
+        lacksDevices ? say(words.viewLacksDevices) : nothing,
+        unsent ? say(`${words.viewUnsent} ${why}`) : nothing,
+      ];
+    }
     return html`<div class="notice">
       <span>${words.viewFailed} <bdi>${detail}</bdi></span>
       <button class="button" part="button" @click=${() => this.#endView()}>${words.retry}</button>

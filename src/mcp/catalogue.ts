@@ -37,15 +37,18 @@ export function catalogueOf(tools: readonly ServerTool[], options: McpOptions): 
   return entries;
 }
 
+export const toolNameOf = (name: string, { prefix = '' }: McpOptions) =>
+  `${prefix}${name}`.replace(/[^\w-]/g, '_').slice(0, NAME_LENGTH);
+
 function entryOf(tool: ServerTool, options: McpOptions): Entry {
-  const { prefix = '', needsApproval, trustReadOnlyHint } = options;
+  const { needsApproval, trustReadOnlyHint } = options;
   const isTrusted = trustReadOnlyHint === true && tool.annotations?.readOnlyHint === true;
   const { resourceUri = tool._meta?.['ui/resourceUri'], visibility } = asObject(tool._meta?.['ui']);
   const isVisibleTo = (caller: string) => !Array.isArray(visibility) || visibility.includes(caller);
   const hasView = typeof resourceUri === 'string' && resourceUri.startsWith('ui://');
   return {
     tool,
-    name: `${prefix}${tool.name}`.replace(/[^\w-]/g, '_').slice(0, NAME_LENGTH),
+    name: toolNameOf(tool.name, options),
     title: tool.title || tool.annotations?.title || tool.name,
     viewUri: hasView ? resourceUri : undefined,
     isForModel: isVisibleTo('model'),

@@ -13,9 +13,14 @@ import { elicit, QUESTION_TAG, QuestionElement } from './question-element.js';
 import { ServerLink } from './server-link.js';
 import { ConnectedServer } from './server.js';
 
+/** The wait before a server that is down is tried again. It doubles each time, up to the longest. */
+const FIRST_WAIT_MS = 1000;
+const LONGEST_WAIT_MS = 30_000;
+
 /**
  * Gives a chat the tools of an MCP server, and shows their MCP Apps. Resolves once the chat has
- * them. Rejects, leaving the chat as it was, if the server cannot be reached or a name is taken.
+ * them, or once the server proves to be down: it is then tried until it is back. Rejects, leaving
+ * the chat as it was, if the server refuses or a name is taken.
  *
  * @param chat An `<agent-chat>` or an `<agent-boundary>`.
  * @example
@@ -31,7 +36,12 @@ export async function connectMcp(chat: AgentBoundary, options: McpOptions): Prom
   await customElements.whenDefined(chat.localName);
   const connection = new Connection(chat, options);
   await connection.open();
-  return { close: () => connection.close() };
+  return {
+    get isUnreachable() {
+      return connection.isUnreachable;
+    },
+    close: () => connection.close(),
+  };
 }
 
 /** Keeps a chat's tools and renderers in step with a server. */
@@ -43,6 +53,8 @@ class Connection implements ReactiveController {
   #remove: (() => void) | undefined;
   #userId: string | undefined;
   #isClosed = false;
+  /** Ends the wait for a server that is down, and takes away the notices of that. */
+  #stopWaiting: (() => void) | undefined;
 
   constructor(chat: AgentBoundary, options: McpOptions) {
     const link = new ServerLink(options, {
@@ -53,6 +65,10 @@ class Connection implements ReactiveController {
     this.#server = new ConnectedServer(chat, link, options);
     this.#userId = chat.userId;
     chat.addController(this);
+  }
+
+  get isUnreachable(): boolean {
+    return this.#server.isUnreachable;
   }
 
   hostUpdate(): void {
@@ -66,9 +82,11 @@ class Connection implements ReactiveController {
       const tools = await link.listTools().catch((cause: unknown) => {
         const reason = cause instanceof Error ? cause.message : String(cause);
         const detail = `The MCP server at ${String(options.url)} gave no tools: ${reason}`;
-        throw new ThreadkeepError('unknown', detail, { cause });
+        if (!link.isDown) throw new ThreadkeepError('unknown', detail, { cause });
+        console.warn(`${detail}. It is down, or does not allow CORS, and will be tried again.`);
       });
-      this.#offer(tools);
+      if (tools) this.#offer(tools);
+      else this.#waitForServer();
     } catch (error) {
       await this.close();
       throw error;
@@ -79,6 +97,7 @@ class Connection implements ReactiveController {
     if (this.#isClosed) return;
     this.#isClosed = true;
     this.#server.chat.removeController(this);
+    this.#stopWaiting?.();
     this.#remove?.();
     await this.#server.link.close();
   }
@@ -87,11 +106,55 @@ class Connection implements ReactiveController {
   async #changeUser(userId: string | undefined): Promise<void> {
     const { link } = this.#server;
     this.#userId = userId;
+    this.#stopWaiting?.();
     const [listed] = await Promise.allSettled([link.leaveSession().then(() => link.listTools())]);
     if (this.#isClosed || this.#userId !== userId) return;
     if (listed.status === 'fulfilled') return this.#follow(listed.value);
     console.warn('The MCP server gave the chat’s new user no tools:', listed.reason);
     this.#follow([]);
+    if (link.isDown) this.#waitForServer();
+  }
+
+  /** Tries the server until it lists its tools. Meanwhile, each call that lacks it says so. */
+  #waitForServer(): void {
+    const server = this.#server;
+    const { chat, link } = server;
+    this.#stopWaiting?.();
+    const waiting = new AbortController();
+    const { signal } = waiting;
+    const marks = new Map<string, () => void>();
+    const mark = () => {
+      for (const name of server.strandedNames()) {
+        if (marks.has(name)) continue;
+        // Noted first, since adding a renderer tells the chat's listeners, this one among them.
+        marks.set(name, () => undefined);
+        marks.set(name, chat.use({ renderers: { tools: { [name]: this.#draw } } }));
+      }
+    };
+    let timer: ReturnType<typeof setTimeout>;
+    const tryAfter = (wait: number) => {
+      clearTimeout(timer);
+      const again = () => tryAfter(Math.min(wait * 2 || FIRST_WAIT_MS, LONGEST_WAIT_MS));
+      const attempt = () =>
+        link.listTools().then(
+          (tools) => signal.aborted || this.#follow(tools),
+          () => signal.aborted || again(),
+        );
+      timer = setTimeout(() => void attempt(), wait);
+    };
+    const unsubscribe = chat.session.subscribe(mark, 'state');
+    addEventListener('online', () => tryAfter(0), { signal });
+    this.#stopWaiting = () => {
+      this.#stopWaiting = undefined;
+      waiting.abort();
+      clearTimeout(timer);
+      unsubscribe();
+      for (const remove of marks.values()) remove();
+      server.isUnreachable = false;
+    };
+    server.isUnreachable = true;
+    tryAfter(FIRST_WAIT_MS);
+    mark();
   }
 
   /** The chat keeps the tools that it has if the server's new ones cannot be used. */
@@ -101,6 +164,7 @@ class Connection implements ReactiveController {
     } catch (error) {
       reportError(error);
     }
+    this.#stopWaiting?.();
   }
 
   #offer(listed: readonly ServerTool[]): void {

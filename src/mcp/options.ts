@@ -27,6 +27,8 @@ export interface McpOptions {
 }
 
 export interface McpConnection {
+  /** Whether the server's tools could not be listed. That is tried again until they are. */
+  readonly isUnreachable: boolean;
   /** Takes the server's tools and views out of the chat, and disconnects. */
   close(): Promise<void>;
 }

@@ -44,6 +44,9 @@ export function toStored(result: CallToolResult, hasView: boolean): unknown {
   return stored;
 }
 
+export const isForView = ({ result }: { readonly result?: JsonValue | undefined }) =>
+  isObject(result) && FOR_MODEL in result && Array.isArray(result['content']);
+
 /** A stored result as a view expects it. A backend may have run the call, and stored any JSON. */
 export function fromStored(stored: JsonValue | undefined, isError: boolean): CallToolResult {
   if (!isError && isObject(stored) && Array.isArray(stored['content'])) {

@@ -15,12 +15,12 @@ export const MCP_SANDBOX_PAGE: string = `<!doctype html>
 let view;
 const isForSandbox = (data) => String(data?.method).startsWith('ui/notifications/sandbox-');
 
-function show({ html, policy, title }) {
+function show({ html, policy, title, allow }) {
   // The view inherits this policy and cannot remove it. Its frame-src also limits where the view
   // may navigate, which a policy within the view could not.
   const meta = document.createElement('meta');
   document.head.append(Object.assign(meta, { httpEquiv: 'Content-Security-Policy', content: policy }));
-  view = Object.assign(document.createElement('iframe'), { sandbox: '${FLAGS}', title, srcdoc: html });
+  view = Object.assign(document.createElement('iframe'), { sandbox: '${FLAGS}', title, allow, srcdoc: html });
   document.body.append(view);
 }
 
@@ -39,11 +39,16 @@ if (origin === 'null' && parent !== self) {
 </html>`;
 
 /** A frame that loads the sandbox page once it is in the document. */
-export function createSandbox(title: string, url: string | URL | undefined): HTMLIFrameElement {
+export function createSandbox(
+  title: string,
+  allow: string,
+  url: string | URL | undefined,
+): HTMLIFrameElement {
   const frame = document.createElement('iframe');
   frame.setAttribute('sandbox', FLAGS);
   frame.referrerPolicy = 'no-referrer';
   frame.title = title;
+  frame.allow = allow;
   if (url === undefined) frame.srcdoc = MCP_SANDBOX_PAGE;
   else frame.src = String(url);
   return frame;

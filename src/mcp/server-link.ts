@@ -1,11 +1,13 @@
 import {
   Client,
+  SdkErrorCode,
   SdkHttpError,
   StreamableHTTPClientTransport,
   type CallToolResult,
   type ElicitRequestFormParams,
   type ElicitResult,
   type ReadResourceResult,
+  type Resource,
   type Tool as ServerTool,
 } from '@modelcontextprotocol/client';
 import { RESOURCE_MIME_TYPE } from '@modelcontextprotocol/ext-apps/app-bridge';
@@ -31,7 +33,29 @@ export interface LinkListener {
 interface Session {
   readonly client: Client;
   readonly transport: StreamableHTTPClientTransport;
+  /** How many requests are under way. */
+  uses: number;
 }
+
+/** The status with which a server refused to take a request. */
+const refusalIn = (error: unknown) =>
+  error instanceof SdkHttpError && error.code === SdkErrorCode.ClientHttpNotImplemented
+    ? error.status
+    : undefined;
+
+/** Whether a request was refused for its session, so that nothing has run. */
+async function isForgotten({ client, transport }: Session, error: unknown): Promise<boolean> {
+  const status = transport.sessionId === undefined ? undefined : refusalIn(error);
+  if (status !== 400) return status === 404;
+  // The specification says 404, but many servers say 400. A ping tells that from a bad request.
+  return client.ping().then(
+    () => false,
+    (refusal: unknown) => [400, 404].includes(refusalIn(refusal) ?? 0),
+  );
+}
+
+const toolsOf = async (client: Client) =>
+  client.getServerCapabilities()?.tools ? (await client.listTools()).tools : [];
 
 /** The connection to one MCP server. It begins a new session when the server has forgotten it. */
 export class ServerLink {
@@ -39,16 +63,26 @@ export class ServerLink {
   readonly #listener: LinkListener;
   #session: Promise<Session> | undefined;
   #isClosed = false;
+  #isDown = false;
+  /** The server has restarted since its tools were listed, perhaps with others. */
+  #isStale = false;
 
   constructor(options: McpOptions, listener: LinkListener) {
     this.#options = options;
     this.#listener = listener;
   }
 
+  /** Whether the latest request got no answer, or one that says to try later. */
+  get isDown(): boolean {
+    return this.#isDown;
+  }
+
   listTools(): Promise<ServerTool[]> {
-    return this.#use(async (client) =>
-      client.getServerCapabilities()?.tools ? (await client.listTools()).tools : [],
-    );
+    return this.#use(toolsOf);
+  }
+
+  async listResources(signal: AbortSignal): Promise<Resource[]> {
+    return (await this.#use((client) => client.listResources(undefined, { signal }))).resources;
   }
 
   callTool(name: string, input: JsonObject, options: CallOptions): Promise<CallToolResult> {
@@ -86,26 +120,33 @@ export class ServerLink {
     await session?.client.close();
   }
 
-  async #use<T>(request: (client: Client) => Promise<T>): Promise<T> {
+  async #use<T>(request: (client: Client) => Promise<T>, isRepeat = false): Promise<T> {
     const opening = this.#currentSession();
-    const { client, transport } = await opening;
+    const session = await opening;
+    session.uses++;
     try {
-      return await request(client);
+      return await request(session.client);
     } catch (error) {
-      // This is how a server refuses a session that it does not know, so nothing has run.
-      const isForgotten = error instanceof SdkHttpError && error.status === 404;
-      if (!isForgotten || transport.sessionId === undefined) throw error;
-      if (this.#session === opening) this.#session = undefined;
-      return request((await this.#currentSession()).client);
+      if (isRepeat || !(await isForgotten(session, error))) throw error;
+      if (this.#session === opening) {
+        this.#session = undefined;
+        this.#isStale = true;
+      }
+    } finally {
+      // Not sooner, since each request of a forgotten session has to hear its own refusal.
+      if (--session.uses === 0 && this.#session !== opening) void session.client.close();
     }
+    return this.#use(request, true);
   }
 
   #currentSession(): Promise<Session> {
     if (this.#isClosed) return Promise.reject(new Error('The MCP connection is closed.'));
-    return (this.#session ??= this.#open().catch((error: unknown) => {
-      this.#session = undefined;
+    if (this.#session) return this.#session;
+    const opening = this.#open().catch((error: unknown) => {
+      if (this.#session === opening) this.#session = undefined;
       throw error;
-    }));
+    });
+    return (this.#session = opening);
   }
 
   async #open(): Promise<Session> {
@@ -127,7 +168,13 @@ export class ServerLink {
     const url = new URL(this.#options.url, globalThis.document?.baseURI);
     const transport = new StreamableHTTPClientTransport(url, { fetch: this.#fetch });
     await client.connect(transport);
-    return { client, transport };
+    if (this.#isStale) {
+      await toolsOf(client).then(
+        (tools) => ((this.#isStale = false), this.#listener.onTools(tools)),
+        (error: unknown) => console.warn('The MCP server did not list its tools again:', error),
+      );
+    }
+    return { client, transport, uses: 0 };
   }
 
   readonly #fetch = async (url: string | URL, init?: RequestInit): Promise<Response> => {
@@ -137,7 +184,10 @@ export class ServerLink {
         typeof source === 'function' ? await source({ refresh }) : source,
       );
       new Headers(init?.headers).forEach((value, name) => headers.set(name, value));
-      return fetch(url, { ...init, headers, credentials });
+      const sent = fetch(url, { ...init, headers, credentials });
+      const status = await sent.then(({ status }) => status).catch(() => undefined);
+      if (init?.method === 'POST') this.#isDown = !status || status === 429 || status >= 500;
+      return sent;
     };
     const response = await send(false);
     return response.status === 401 && typeof source === 'function' ? send(true) : response;

@@ -1,17 +1,20 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import type { AgentBoundary } from '../elements/agent-boundary/agent-boundary.js';
 import type { Tool } from '../model/client.js';
+import { contentsOf } from '../model/content.js';
 import { hashOf } from '../model/hash.js';
 import type { JsonObject } from '../model/json.js';
-import { withAllowance, withoutAllowance } from '../transcript/allowances.js';
-import type { Entry } from './catalogue.js';
+import { messagesOf } from '../model/turn.js';
+import { allowanceOfferedBy, withAllowance, withoutAllowance } from '../transcript/allowances.js';
+import { toolNameOf, type Entry } from './catalogue.js';
 import type { McpOptions } from './options.js';
-import { toStored } from './results.js';
+import { isForView, toStored } from './results.js';
 import type { CallOptions, ServerLink } from './server-link.js';
 
 /** One server as a chat knows it: its tools, and which calls of them this page is running. */
 export class ConnectedServer {
   entries: readonly Entry[] = [];
+  #isUnreachable = false;
   readonly #running = new Set<string>();
   #calling = new AbortController();
   readonly #listeners = new Set<() => void>();
@@ -22,7 +25,7 @@ export class ConnectedServer {
     readonly options: McpOptions,
   ) {}
 
-  /** Calls back when a call starts or ends. Returns the function that stops it. */
+  /** Calls back when a call starts or ends, or the server goes or comes. Returns the function that stops it. */
   subscribe(listener: () => void): () => void {
     this.#listeners.add(listener);
     return () => this.#listeners.delete(listener);
@@ -33,18 +36,61 @@ export class ConnectedServer {
     return this.#calling.signal;
   }
 
+  /** Whether its tools could not be listed, and that is being tried again. */
+  get isUnreachable(): boolean {
+    return this.#isUnreachable;
+  }
+  set isUnreachable(value: boolean) {
+    this.#isUnreachable = value;
+    this.#notify();
+  }
+
+  /**
+   * The names of the calls in view that lack this server: those that wait for one of its tools,
+   * and those whose result was stored for a view. With no list of tools, only the thread can tell.
+   */
+  strandedNames(): string[] {
+    const { conversation, session } = this.chat;
+    const { turns, work } = conversation.state;
+    const messages = messagesOf(turns.map(({ turn }) => turn));
+    const results = [...contentsOf(messages, 'tool-result'), ...work.results.values()];
+    const withViews = new Set(results.filter(isForView).map(({ callId }) => callId));
+    const asked = new Set(
+      contentsOf(messages, 'approval-request')
+        .filter((request) => allowanceOfferedBy(request)?.startsWith(this.#key))
+        .map(({ callId }) => callId),
+    );
+    const offersAllowances = this.options.needsApproval === undefined;
+    const isOurs = (callId: string) =>
+      withViews.has(callId) ||
+      (work.waiting.has(callId) && (asked.has(callId) || !offersAllowances));
+    const names = contentsOf(messages, 'tool-call')
+      .filter(({ callId }) => isOurs(callId))
+      .map(({ name }) => name);
+    return [...new Set(names)].filter(
+      (name) =>
+        name.startsWith(toolNameOf('', this.options)) &&
+        !session.settings.tools?.some((tool) => tool.name === name),
+    );
+  }
+
   isRunning(callId: string): boolean {
     return this.#running.has(callId);
   }
 
   /**
    * Names this server's tool, for the visitor to allow it for a chat. There is none where the host
-   * says which calls need approval. The address is hashed, since it may hold a token.
+   * says which calls need approval.
    */
   allowanceOf({ tool }: Entry): string | undefined {
     if (this.options.needsApproval !== undefined) return undefined;
+    return this.#key + tool.name;
+  }
+
+  /** The address is hashed, since it may hold a token. */
+  get #key(): string {
     const { href } = new URL(this.options.url, document.baseURI);
-    return `${(hashOf(href) >>> 0).toString(36)}/${tool.name}`;
+    return `${(hashOf(href) >>> 0).toString(36)}/`;
   }
 
   /** The tool as the chat takes it. */

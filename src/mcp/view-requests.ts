@@ -1,5 +1,7 @@
 import type { AppBridge, McpUiHostCapabilities } from '@modelcontextprotocol/ext-apps/app-bridge';
+import { toErrorInfo, type ErrorInfo } from '../model/errors.js';
 import type { JsonObject } from '../model/json.js';
+import { titlesOf } from '../schema/titles.js';
 import { tellModel } from './model-context.js';
 import { textIn } from './results.js';
 import type { ConnectedServer } from './server.js';
@@ -14,11 +16,16 @@ export type Wish =
       readonly type: 'call';
       readonly title: string;
       readonly input: JsonObject;
+      readonly labels: Readonly<Record<string, string>> | undefined;
       readonly allowance: string | undefined;
       /** Allows the tool for the rest of the chat, where that is on offer. */
       readonly allow?: (() => void) | undefined;
     }
   | { readonly type: 'message' | 'link'; readonly text: string };
+
+export interface Unsent {
+  readonly error?: ErrorInfo;
+}
 
 export interface ViewIdentity {
   readonly callId: string;
@@ -26,6 +33,8 @@ export interface ViewIdentity {
   /** Aborts when the view leaves the page. */
   readonly signal: AbortSignal;
   confirm(wish: Wish, signal: AbortSignal): Promise<boolean>;
+  /** Hears what became of a message that was allowed: nothing, if it was sent. */
+  onSend(unsent: Unsent | undefined): void;
 }
 
 /** A server that runs the replies also builds their requests, so the page can add nothing. */
@@ -56,7 +65,8 @@ export function serveView(bridge: AppBridge, server: ConnectedServer, view: View
     const input = JSON.parse(JSON.stringify(given)) as JsonObject;
     const allowance = server.allowanceOf(entry);
     const allow = allowance ? () => allowances.add(allowance, entry, input) : undefined;
-    const wish = { type: 'call', title: entry.title, input, allowance, allow } as const;
+    const labels = titlesOf(entry.tool.inputSchema as JsonObject);
+    const wish = { type: 'call', title: entry.title, input, labels, allowance, allow } as const;
     const isFree = !entry.needsApproval(input) || (allowance && (await allowances.has(allowance)));
     if (!isFree && !(await view.confirm(wish, signal))) {
       throw new Error('The visitor did not allow the call.');
@@ -69,7 +79,13 @@ export function serveView(bridge: AppBridge, server: ConnectedServer, view: View
   bridge.onmessage = async ({ content }, { mcpReq: { signal } }) => {
     const text = bounded(textIn(content));
     const isAllowed = text.trim() !== '' && (await mayAct({ type: 'message', text }, signal));
-    return { isError: !isAllowed || !(await chat.send(text)) };
+    if (!isAllowed) return { isError: true };
+    const unsent = await chat.send(text).then(
+      (isSent) => (isSent ? undefined : {}),
+      (error: unknown) => ({ error: toErrorInfo(error) }),
+    );
+    view.onSend(unsent);
+    return { isError: unsent !== undefined };
   };
 
   bridge.onopenlink = async ({ url }, { mcpReq: { signal } }) => {

@@ -1,5 +1,8 @@
-import type { ReadResourceResult } from '@modelcontextprotocol/client';
-import { RESOURCE_MIME_TYPE } from '@modelcontextprotocol/ext-apps/app-bridge';
+import type { ReadResourceResult, Resource } from '@modelcontextprotocol/client';
+import {
+  RESOURCE_MIME_TYPE,
+  type McpUiHostCapabilities,
+} from '@modelcontextprotocol/ext-apps/app-bridge';
 import type { JsonValue } from '../model/json.js';
 import { asObject } from '../protocols/wire.js';
 
@@ -11,18 +14,56 @@ export interface ViewResource {
   /** The Content Security Policy that holds the view to what it declared. */
   readonly policy: string;
   readonly hasBorder: boolean;
+  /** What it is given of all that it declared. */
+  readonly granted: NonNullable<McpUiHostCapabilities['sandbox']>;
+  /** It asked for the camera, the microphone or the location, which need an origin. */
+  readonly lacksDevices: boolean;
 }
 
-export function viewResourceOf(uri: string, { contents }: ReadResourceResult): ViewResource {
+const DOMAIN_LISTS = [
+  'connectDomains',
+  'resourceDomains',
+  'frameDomains',
+  'baseUriDomains',
+] as const;
+type Domains = Record<(typeof DOMAIN_LISTS)[number], string[]>;
+
+/** @param list Gives the server's resources, whose entry counts if the content declares nothing. */
+export async function viewResourceOf(
+  uri: string,
+  { contents }: ReadResourceResult,
+  list: () => Promise<readonly Resource[]>,
+): Promise<ViewResource> {
   const content = contents.find(
     ({ mimeType }) => mimeType?.replaceAll(' ', '') === RESOURCE_MIME_TYPE,
   );
   if (!content) throw new Error(`${uri} is not of type ${RESOURCE_MIME_TYPE}.`);
-  const { csp, prefersBorder } = asObject(content._meta?.['ui']);
+  const listed = async () => {
+    // A server need not list its views, so one whose list fails may still have a view that works.
+    const all = await list().catch((error: unknown) => {
+      console.warn(`The MCP server did not list its resources, so ${uri} declares nothing:`, error);
+    });
+    return all?.find((resource) => resource.uri === uri)?._meta?.['ui'];
+  };
+  const declared = asObject(content._meta?.['ui'] ?? (await listed()));
+  const { prefersBorder, domain, availableDisplayModes: modes } = declared;
+  const { clipboardWrite, ...others } = asObject(declared['permissions']);
+  const refused = [
+    ...Object.keys(others).map((name) => `permissions.${name}`),
+    ...(domain ? ['domain'] : []),
+    ...(Array.isArray(modes) && !modes.includes('inline') ? ['availableDisplayModes'] : []),
+  ];
+  if (refused.length > 0)
+    console.warn(`The MCP App ${uri} is shown inline, with no origin, and is refused:`, refused);
+  const csp = Object.fromEntries(
+    DOMAIN_LISTS.map((name) => [name, sourcesIn(asObject(declared['csp'])[name])]),
+  ) as Domains;
   return {
     html: 'text' in content ? content.text : decode(content.blob),
     policy: policyOf(csp),
     hasBorder: prefersBorder !== false,
+    granted: { csp, permissions: clipboardWrite ? { clipboardWrite: {} } : {} },
+    lacksDevices: ['camera', 'microphone', 'geolocation'].some((name) => name in others),
   };
 }
 
@@ -31,9 +72,8 @@ function decode(base64: string): string {
 }
 
 /** It never says `'self'`, which may stand for the origin of the page. */
-function policyOf(csp: JsonValue | undefined): string {
-  const declared = asObject(csp);
-  const resources = sourcesIn(declared['resourceDomains']);
+function policyOf(csp: Domains): string {
+  const resources = csp.resourceDomains;
   const inline = ["'unsafe-inline'", 'blob:', 'data:', ...resources];
   const embedded = ['blob:', 'data:', ...resources];
   return Object.entries({
@@ -43,9 +83,9 @@ function policyOf(csp: JsonValue | undefined): string {
     'img-src': embedded,
     'font-src': embedded,
     'media-src': embedded,
-    'connect-src': sourcesIn(declared['connectDomains']),
-    'frame-src': sourcesIn(declared['frameDomains']),
-    'base-uri': sourcesIn(declared['baseUriDomains']),
+    'connect-src': csp.connectDomains,
+    'frame-src': csp.frameDomains,
+    'base-uri': csp.baseUriDomains,
     'form-action': [],
   })
     .map(([directive, sources]) => `${directive} ${sources.join(' ') || "'none'"}`)

@@ -10,7 +10,7 @@ import { fromStored } from './results.js';
 import { createSandbox } from './sandbox.js';
 import { HOST_INFO } from './server-link.js';
 import type { ConnectedServer } from './server.js';
-import { capabilitiesOf, serveView, type ViewIdentity } from './view-requests.js';
+import { capabilitiesOf, serveView, type Unsent, type ViewIdentity } from './view-requests.js';
 import { viewResourceOf } from './view-resource.js';
 
 /** How long the sandbox and its view together may take to start. */
@@ -22,6 +22,9 @@ export interface ViewState {
   readonly phase: 'loading' | 'ready' | 'failed';
   readonly height?: number;
   readonly hasBorder?: boolean;
+  readonly lacksDevices?: boolean;
+  /** Its latest message was allowed and not sent, with the error if there was one. */
+  readonly unsent?: Unsent | undefined;
   /** Why it failed. Untrusted text. */
   readonly detail?: string;
 }
@@ -54,7 +57,9 @@ export class ViewSession {
     });
     const { signal } = this.#lifetime;
     const { confirm } = place;
-    serveView(this.#bridge, server, { callId: call.callId, title: entry.title, signal, confirm });
+    const onSend = (unsent: Unsent | undefined) => this.#change({ unsent });
+    const view = { callId: call.callId, title: entry.title, signal, confirm, onSend };
+    serveView(this.#bridge, server, view);
     this.#start(server).catch((error: unknown) => this.#fail(error));
   }
 
@@ -77,12 +82,16 @@ export class ViewSession {
     const bridge = this.#bridge;
     const { signal } = this.#lifetime;
     const { title, viewUri = '' } = this.#entry;
-    const { html, policy, hasBorder } = viewResourceOf(
+    const { html, policy, hasBorder, granted, lacksDevices } = await viewResourceOf(
       viewUri,
       await link.readResource(viewUri, signal),
+      () => link.listResources(signal),
     );
     signal.throwIfAborted();
-    const frame = this.#place.container.appendChild(createSandbox(title, options.sandbox));
+    bridge.getCapabilities().sandbox = granted;
+    // A frame with no origin is matched only by `*`.
+    const allow = granted.permissions?.clipboardWrite ? 'clipboard-write *' : '';
+    const frame = this.#place.container.appendChild(createSandbox(title, allow, options.sandbox));
     const { contentWindow } = frame;
     let cause = 'The sandbox did not start. A page with a CSP needs the `sandbox` option.';
     const timer = setTimeout(() => this.#fail(new Error(cause)), START_MS);
@@ -92,13 +101,13 @@ export class ViewSession {
     bridge.onsandboxready = () => {
       cause = 'The view did not start.';
       // The sandbox page is the kit's own, and takes a finished policy in place of `csp`.
-      const params = { html, policy, title };
+      const params = { html, policy, title, allow };
       void bridge.sendSandboxResourceReady(params);
     };
     bridge.oninitialized = () => {
       clearTimeout(timer);
       this.#hasSentOutcome = false;
-      this.#change({ phase: 'ready', hasBorder });
+      this.#change({ phase: 'ready', hasBorder, lacksDevices });
       bridge
         .sendToolInput({ arguments: asObject(this.#call.arguments) })
         .then(() => this.#inform())

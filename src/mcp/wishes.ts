@@ -3,6 +3,8 @@ import { keyed } from 'lit/directives/keyed.js';
 import { BLOCK_STRINGS } from '../elements/localize/english/blocks.js';
 import { MCP_STRINGS } from '../elements/localize/english/mcp.js';
 import { fill, type Locale } from '../elements/localize/locale.js';
+import { renderValue } from '../elements/transcript/tools.js';
+import { renderValues } from '../elements/transcript/values.js';
 import type { Wish } from './view-requests.js';
 
 /** How many of a view's wishes may wait for the visitor at once. */
@@ -50,7 +52,7 @@ export class Wishes {
     const words = locale.words({ ...BLOCK_STRINGS, ...MCP_STRINGS });
     const [question, text] =
       wish.type === 'call'
-        ? [fill(words.viewCalls, { name: wish.title }), JSON.stringify(wish.input, null, 2)]
+        ? [fill(words.viewCalls, { name: wish.title }), undefined]
         : [wish.type === 'link' ? words.viewOpens : words.viewSends, wish.text];
     // The second press of a double click must not answer the wish that has taken this one's place.
     const answer = (isAllowed: boolean) => (event: MouseEvent) =>
@@ -67,7 +69,15 @@ export class Wishes {
       waiting,
       html`<div class="card approval" part="approval" role="group" aria-label=${question}>
         <strong>${question}</strong>
-        ${text === '{}' ? nothing : html`<pre dir="auto" tabindex="0">${text}</pre>`}
+        ${
+          wish.type === 'call'
+            ? html`${renderValues(wish.input, locale, wish)}
+                <details>
+                  <summary><small>${words.rawCall}</small></summary>
+                  ${renderValue(wish.title, wish.input)}
+                </details>`
+            : html`<pre dir="auto" tabindex="0">${text}</pre>`
+        }
         <div class="choices">
           <button class="button primary" part="button approve" @click=${answer(true)}>
             ${words.approve}

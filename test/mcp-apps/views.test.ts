@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import { MCP_SANDBOX_PAGE } from 'threadkeep/mcp';
 import { toNodeListener } from 'threadkeep/server';
+import { z } from 'zod';
 import { startSite } from '../e2e/support/site.js';
 import { useStage } from '../e2e/support/stage.js';
 import { said, ShopServer } from '../mcp/shop-server.js';
@@ -188,7 +189,10 @@ describe('MCP views', () => {
   it('have an origin of their own, and reach only what they declare, under a strict CSP too', async () => {
     const [declared, other] = await Promise.all([startSite({ '/data': 'Data' }), startSite()]);
     try {
-      shop.csp = { connectDomains: [declared.origin] };
+      shop.listed = {
+        csp: { connectDomains: [declared.origin] },
+        permissions: { camera: {}, clipboardWrite: {} },
+      };
       const policy = "default-src 'self'; require-trusted-types-for 'script'";
       stage.site.routes['/'] = {
         body: routes['/'],
@@ -199,6 +203,12 @@ describe('MCP views', () => {
       await finish(chat);
       const view = await viewIn(chat);
       expect(await view.evaluate(() => origin)).to.equal('null');
+      const { permissions, csp } = (await heard(view, 'host')).hostCapabilities.sandbox;
+      expect([permissions, csp.connectDomains]).to.eql([{ clipboardWrite: {} }, [declared.origin]]);
+      await chat.shows('This view cannot use the camera');
+      // Only Chromium has a policy for the clipboard.
+      const allowed = await view.evaluate(() => document.featurePolicy?.allowedFeatures());
+      if (allowed) expect(allowed).to.include('clipboard-write').and.not.include('camera');
       const reaches = ({ origin }) =>
         view.evaluate(
           (url) => fetch(url, { mode: 'no-cors' }).then(Boolean, () => false),
@@ -247,6 +257,52 @@ describe('MCP views', () => {
     await chat.run(() => window.connection.close());
     await until(() => chat.page.frames().length === 1);
     expect(await chat.run(({ tools }) => tools.map(({ name }) => name))).to.eql(['own']);
+  });
+
+  it('say that their server is down at a reload, as does an approved call, and both recover', async () => {
+    const { chat } = await ask();
+    await chat.press('Approve');
+    await finish(chat);
+    await callAgain(chat, 'buy', 'call-2');
+    await chat.becomes('awaiting-input');
+    const { routes } = stage.site;
+    const working = routes['/mcp'];
+    routes['/mcp'] = (request) => request.socket.destroy();
+    await chat.reload();
+    await connect(chat);
+    expect(await chat.run(() => window.connection.isUnreachable)).to.equal(true);
+    await chat.press('Approve');
+    await chat.shows('It will appear once the service is back.');
+    await chat.shows('it will run when the service is back.');
+    await chat.shows('Waiting for a page that can run it');
+    routes['/mcp'] = working;
+    await answer(chat, 'Bought.');
+    await chat.run(() => find('threadkeep-mcp-call').scrollIntoView());
+    await heard(await viewIn(chat), 'tool-result');
+    expect(await chat.text()).not.to.include('cannot be reached');
+    expect(shop.calls).to.eql(['basket', 'buy']);
+
+    routes['/mcp'] = (_, response) => response.writeHead(403).end();
+    expect(await connect(chat).catch(({ message }) => message)).to.include('gave no tools');
+  });
+
+  it('show a call’s arguments by their titles, and say when an approved message was not sent', async () => {
+    const inputSchema = z.object({ eur: z.number().meta({ title: 'Amount' }) });
+    shop.extend = (server) => server.registerTool('tip', { inputSchema }, () => said('Thanks.'));
+    const { chat } = await ask();
+    await chat.press('Approve');
+    await finish(chat);
+    const view = await viewIn(chat);
+    const tipped = asks(view, 'tools/call', { name: 'tip', arguments: { eur: 2 } });
+    await chat.shows('Amount');
+    await chat.press('Reject');
+    await tipped;
+    await chat.run((boundary) => void (boundary.beforeSend = () => false));
+    const sent = asks(view, 'ui/message', { role: 'user', ...said('Check out') });
+    await chat.shows('Check out');
+    await chat.press('Approve');
+    expect(await sent).to.eql({ isError: true });
+    await chat.shows('This view’s message was not sent.');
   });
 
   it('say why they cannot be shown, and can be tried again', async () => {

@@ -85,23 +85,40 @@ describe('the result of an MCP tool', () => {
 
 describe('the resource of a view', () => {
   const mimeType = 'text/html;profile=mcp-app';
-  const read = (content) => viewResourceOf('ui://a', { contents: [{ mimeType, ...content }] });
+  const read = (content, listed?) =>
+    viewResourceOf('ui://a', { contents: [{ mimeType, ...content }] }, async () => [
+      { name: 'a', uri: 'ui://a', _meta: { ui: listed } },
+    ]);
 
-  it('is text or base64, of the right type', () => {
-    expect(read({ blob: Buffer.from('<p>Größe').toString('base64') }).html).to.equal('<p>Größe');
-    expect(() => read({ mimeType: 'text/plain', text: '' })).to.throw('ui://a is not of type');
+  it('is text or base64, of the right type', async () => {
+    const { html } = await read({ blob: Buffer.from('<p>Größe').toString('base64') });
+    expect(html).to.equal('<p>Größe');
+    const error = await read({ mimeType: 'text/plain', text: '' }).catch((error) => error);
+    expect(error.message).to.include('ui://a is not of type');
   });
 
-  it('gets a policy with the hosts that it declares, and with nothing else that it writes there', () => {
+  it('goes by its entry in the list, unless its content declares something', async () => {
+    const listed = { csp: { connectDomains: ['https://a.test'] }, prefersBorder: false };
+    const fromList = await read({ text: '' }, listed);
+    expect(fromList.policy).to.include('connect-src https://a.test;');
+    expect(fromList.hasBorder).to.equal(false);
+    const own = await read({ text: '', _meta: { ui: { csp: {} } } }, listed);
+    expect(own.policy).not.to.include('a.test');
+  });
+
+  it('gets a policy with the hosts that it declares, and with nothing else that it writes there', async () => {
     const bad = ['*', 'https:', "'self'", "'unsafe-eval'", 'a.test; script-src *', 'a.test *', 7];
     const csp = { connectDomains: ['wss://a.test:8', ...bad], frameDomains: 'https://b.test' };
     const { warn } = console;
     const warned = [];
     console.warn = (_, source) => warned.push(source);
     try {
-      const { policy } = read({ text: '', _meta: { ui: { csp } } });
+      const { policy } = await read({ text: '', _meta: { ui: { csp } } });
       expect(policy).to.equal(
-        read({ text: '' }).policy.replace("connect-src 'none'", 'connect-src wss://a.test:8'),
+        (await read({ text: '' })).policy.replace(
+          "connect-src 'none'",
+          'connect-src wss://a.test:8',
+        ),
       );
     } finally {
       console.warn = warn;

@@ -45,13 +45,28 @@ describe('the link to an MCP server', () => {
     });
   }
 
-  it('begins a new session when the server has restarted, and runs the call once', async () => {
-    await connect(shop.legacy);
-    shop.sessions.clear();
-    await Promise.all(['buy', 'count'].map((name) => link.callTool(name, {}, { signal })));
-    expect([shop.calls.sort(), shop.sessions.size]).to.eql([['buy', 'count'], 1]);
-    await link.close();
-    expect(shop.sessions.size).to.equal(0);
+  for (const status of [404, 400]) {
+    it(`begins a new session after a restart and a ${status}, lists anew, and runs each call once`, async () => {
+      await connect(shop.legacy);
+      shop.sessions.clear();
+      shop.unknownSession = status;
+      shop.extend = (server) => server.registerTool('return', {}, () => said('Returned.'));
+      await Promise.all(['buy', 'count'].map((name) => link.callTool(name, {}, { signal })));
+      expect([shop.calls.sort(), shop.sessions.size]).to.eql([['buy', 'count'], 1]);
+      expect(lists.map((tools) => tools.at(-1).name)).to.eql(['return']);
+      await link.close();
+      expect(shop.sessions.size).to.equal(0);
+    });
+  }
+
+  it('does not repeat a call that got a 400 in a session that is still known', async () => {
+    await connect(async (request) => {
+      const isCall = (await request.clone().text()).includes('tools/call');
+      const response = await shop.legacy(request);
+      return isCall ? new Response(await response.text(), { status: 400 }) : response;
+    });
+    const error = await link.callTool('buy', {}, { signal }).catch((error) => error);
+    expect([error.status, shop.calls, shop.sessions.size]).to.eql([400, ['buy'], 1]);
   });
 
   it('does not repeat a call whose answer was lost', async () => {

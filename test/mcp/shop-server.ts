@@ -35,6 +35,10 @@ export const said = (text) => ({ content: [{ type: 'text', text }] });
 export class ShopServer {
   calls = [];
   csp;
+  /** What the view declares in `resources/list`. */
+  listed;
+  /** The status for a session that is not known. The SDK's own examples have said 400. */
+  unknownSession = 404;
   isViewMissing = false;
   /** Registers more tools on each `McpServer`. */
   extend;
@@ -49,7 +53,10 @@ export class ShopServer {
     const id = request.headers.get('mcp-session-id');
     if (id) {
       const transport = this.sessions.get(id)?.transport;
-      return transport?.handleRequest(request) ?? new Response('No such session', { status: 404 });
+      return (
+        transport?.handleRequest(request) ??
+        new Response('No such session', { status: this.unknownSession })
+      );
     }
     const server = this.#create();
     const transport = new WebStandardStreamableHTTPServerTransport({
@@ -78,10 +85,10 @@ export class ShopServer {
     add('buy', { title: 'Buy' }, () => said('Bought.'));
     add('count', { ...readOnly, _meta: { ui: { visibility: ['app'] } } }, () => said('1'));
     add('margin', { ...readOnly, _meta: { ui: { visibility: ['model'] } } }, () => said('40%'));
-    server.registerResource('basket', VIEW_URI, {}, () => {
+    server.registerResource('basket', VIEW_URI, { _meta: { ui: this.listed } }, () => {
       if (this.isViewMissing) throw new Error('The view is being rebuilt.');
       const view = { uri: VIEW_URI, mimeType: 'text/html;profile=mcp-app', text: VIEW };
-      return { contents: [{ ...view, _meta: { ui: { csp: this.csp } } }] };
+      return { contents: [{ ...view, _meta: this.csp && { ui: { csp: this.csp } } }] };
     });
     this.extend?.(server);
     return server;
