@@ -17,10 +17,11 @@ export interface Addition {
 export function withAdditions(settings: Settings, additions: readonly Addition[]): Settings {
   if (additions.length === 0) return settings;
   const tools = [settings, ...additions].flatMap((each) => each.tools ?? []);
+  const names = new Set<string>();
   const steps = [...additions, settings].flatMap((each) => each.beforeSend ?? []);
   return {
     ...settings,
-    tools: tools.filter((tool) => tool === tools.find(({ name }) => name === tool.name)),
+    tools: tools.filter(({ name }) => !names.has(name) && names.add(name)),
     context: () => joined([settings, ...additions].map(({ context }) => readContext(context))),
     beforeSend: steps.length > 0 ? inTurn(steps) : undefined,
   };
