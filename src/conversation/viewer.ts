@@ -34,6 +34,7 @@ export class Viewer {
   #refreshing: Promise<void> | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #askersTurn: ReturnType<typeof setTimeout> | undefined;
+  #askedAboutId: string | undefined;
   #isClosed = false;
 
   constructor(link: OwnerLink, threadId: string, onChange: (view: View, before: View) => void) {
@@ -158,9 +159,13 @@ export class Viewer {
   #show(view: View, before: View): void {
     this.#watchForSilence();
     this.#onChange(view, before);
-    const isSameGap = before.live.isBehind && view.live.turn?.id === before.live.turn?.id;
-    if (view.live.isBehind && !isSameGap)
-      this.#link.workspace.storeOf(this.#threadId).post({ type: 'catch-up' });
+    const [id, idBefore] = [view.live.turn?.id, before.live.turn?.id];
+    // If the answer was about another turn than the stored one, asking again would never end.
+    const hasAsked =
+      id === idBefore ? before.live.isBehind : id !== undefined && id === this.#askedAboutId;
+    if (!view.live.isBehind || hasAsked) return;
+    this.#askedAboutId = id;
+    this.#link.workspace.storeOf(this.#threadId).post({ type: 'catch-up' });
   }
 
   /** A page that died between a write and its notice has told nobody, and storage may come back. */
