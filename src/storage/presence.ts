@@ -25,6 +25,9 @@ export interface Presence {
 /** At `at`, a page noted that the cookies were its user's `since` that earlier time. */
 type Visit = { readonly at: number; readonly since: number };
 
+/** An earlier visit that seems this much later only shows that the clock has been set back. */
+const SET_BACK_MS = 60_000;
+
 /** When this page last noted who is present. It knew of every visit until then. */
 const lastMarks = new WeakMap<Site, number>();
 
@@ -32,11 +35,12 @@ export async function readPresence(site: Site, userId: string, agentId: string):
   const records = await deviceStore(site).readRecords(PRESENCE);
   const lastUser = records.get(lastUserOf(agentId));
   const ownVisit = visitsTo(agentId) + hashOf(userId);
-  const { since = Infinity } = (records.get(ownVisit)?.value ?? {}) as Partial<Visit>;
+  const own = records.get(ownVisit)?.value as Visit | undefined;
   // A page may reach storage long after it was served, when another user has signed in.
+  const overtakes = ({ at }: Visit) => own && at > own.since && at < own.at + SET_BACK_MS;
   const isOvertaken = [...records].some(
     ([name, { value }]) =>
-      name.startsWith(visitsTo(agentId)) && name !== ownVisit && (value as Visit).at > since,
+      name.startsWith(visitsTo(agentId)) && name !== ownVisit && overtakes(value as Visit),
   );
   return {
     isPresent: !lastUser || (lastUser.value === hashOf(userId) && !isOvertaken),
