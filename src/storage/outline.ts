@@ -133,6 +133,9 @@ async function gather(reader: ThreadReader, ref: ThreadRef, query: OutlineQuery)
     const reach = held.shown.length + held.newer.length + WINDOW_CAPACITY;
     held = findAgain(held, await reader.readBranch(ref, start.id, reach));
   }
+  // Sync may have brought a turn for which an older one stood in.
+  const gap = held?.shown.find(({ parentId }, at, all) => at > 0 && parentId !== all[at - 1]?.id);
+  if (gap && (await readTurn(gap.parentId))) held = undefined;
   const shown = new Map(held?.shown.map((link) => [link.id, link]));
   const read = async (id: string | undefined) =>
     id === start?.id ? (shown.get(id ?? '') ?? start) : (shown.get(id ?? '') ?? readTurn(id));
