@@ -63,6 +63,8 @@ export class Channel {
     const unlisten = site.bus.listen(({ type }) => type === 'present' && this.#wake?.(), userId);
     stopped.addEventListener('abort', unlisten);
     globalThis.addEventListener?.('online', () => this.#wake?.(), { signal: stopped });
+    // The header says Synced again, which would not stay true without the channel.
+    sync.onRecovery(() => this.#wake?.(), stopped);
     while (!stopped.aborted) {
       // A connection outlives the cookie that opened it, so it has to be closed when sync halts.
       const unreached = later(LOST_AFTER, () => void this.#loseUnlessLed(name));
@@ -117,7 +119,7 @@ export class Channel {
         if (isStream) await runs?.rest();
       } catch (error) {
         // Sync meets the same fault and shows it, but would not try for a while by itself.
-        if (!signal.aborted && this.#failures < 2) void sync.pull();
+        if (!signal.aborted && !sync.isFailing) void sync.pull();
         if (hasCode(error, 'rate-limited')) this.#streamAfter = Date.now() + STREAM_AGAIN;
         await runs?.rest();
       }
@@ -150,7 +152,10 @@ export class Channel {
         if (isStream) this.#stream = connection;
       }
       if (event.type === 'hello' || event.type === 'changed') void sync.pull();
-      const hearing = runs?.hear(event).catch(() => connection.abort());
+      const hearing = runs?.hear(event).catch(async () => {
+        connection.abort();
+        await Promise.allSettled([runs.lose()]);
+      });
       if (hearing) hearings.add(hearing);
       void hearing?.then(() => hearings.delete(hearing));
     };

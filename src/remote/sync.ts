@@ -9,6 +9,7 @@ import {
   type ErrorInfo,
 } from '../model/errors.js';
 import { createId } from '../model/ids.js';
+import { Listeners } from '../model/listeners.js';
 import type { IThreadRunGuard } from '../model/run-guard.js';
 import { later } from '../model/timers.js';
 import type { Notice } from '../storage/notices.js';
@@ -26,7 +27,7 @@ import { isSyncedRecord } from './wire.js';
 /** All in milliseconds. */
 const PUSH_DELAY = 250;
 const PULL_INTERVAL = 30_000;
-const BACKOFF = { first: 1000, longest: 300_000 };
+const BACKOFF = { first: 1000, longest: PULL_INTERVAL };
 
 export interface SyncState {
   /** `halted` means that nobody, or another user, is signed in to the server. */
@@ -51,6 +52,10 @@ export interface SyncOptions {
 }
 
 export interface Sync {
+  /** The last round failed, and another is due. */
+  readonly isFailing: boolean;
+  /** Hears that a round has ended well, in any tab, after one that did not. */
+  onRecovery(listener: () => void, signal: AbortSignal): void;
   stop(): void;
   /** Runs a round at once, and tries again what was refused. Failures go to `onState`. */
   syncNow(): Promise<void>;
@@ -100,6 +105,7 @@ class SyncLoop implements Sync {
   readonly #stopped = new AbortController();
   readonly #purposes = new Set<Purpose>();
   readonly #clearance = new Clearance();
+  readonly #recoveries = new Listeners();
   #next: Promise<void> | undefined;
   #pushTimer: ReturnType<typeof setTimeout> | undefined;
   #pullTimer: ReturnType<typeof setTimeout> | undefined;
@@ -132,6 +138,12 @@ class SyncLoop implements Sync {
     }
     void this.#request('pull');
   }
+
+  get isFailing(): boolean {
+    return this.#failures > 0;
+  }
+
+  readonly onRecovery = this.#recoveries.add;
 
   readonly stop = (): void => {
     this.#stopped.abort();
@@ -297,7 +309,9 @@ class SyncLoop implements Sync {
     if (this.#stopped.signal.aborted) return;
     if (state.status === 'halted') this.#clearance.revoke();
     if (JSON.stringify(state) === JSON.stringify(this.#state)) return;
+    const hasRecovered = state.status === 'synced' && this.#state?.error;
     this.#state = state;
+    if (hasRecovered) this.#recoveries.tell();
     // Apart from the round, which a listener that throws must not fail.
     queueMicrotask(() => this.#options.onState?.(state));
   }

@@ -9,6 +9,7 @@ import { readChangesPage, readThreadPage } from '../remote/pages.js';
 import { toWire, type RequestSchema } from '../remote/wire.js';
 import type { Entry } from '../storage/entries.js';
 import { fingerprint } from '../storage/fingerprint.js';
+import { fits } from '../storage/repository/deletion.js';
 import type { Site } from '../storage/site.js';
 import { HttpError } from './http.js';
 import { withoutOrigin } from './origin/origin.js';
@@ -72,7 +73,8 @@ export async function exchange(
     more =
       page.entries.length > 0 && (await entryStore.readChanges(userId, cursor, 1)).cursor > cursor;
   }
-  if (entries.length > 0) await receipts.write(++receipt);
+  // A full disk must not keep a device from reading. It gets a receipt with its next entries.
+  if (entries.length > 0 && (await fits(receipts.write(receipt + 1)))) receipt++;
   return {
     account,
     cursor: `${device}.${receipt}.${cursor}`,

@@ -52,16 +52,18 @@ export class ServerLine {
       threadId,
       command,
     };
-    return parse(
-      CommandResponseSchema,
-      await adapter.call(request, signal),
-      'The thread server’s answer',
-    );
+    const answer = await adapter.call(request, signal).catch((error: unknown) => {
+      // The chat has left the page, and the command may or may not have arrived.
+      throw signal.aborted ? new ThreadkeepError('network') : error;
+    });
+    return parse(CommandResponseSchema, answer, 'The thread server’s answer');
   }
 
   async #connect() {
     const connection = await this.syncing.connection;
     if (connection?.adapter) return { ...connection, adapter: connection.adapter };
+    const { remote, remoteAdapter } = this.syncing.workspace.settings;
+    if (remote && !remoteAdapter) throw new ThreadkeepError('network');
     throw new ThreadkeepError(
       'no-endpoint',
       '`runs="server"` needs `remote`, and no `remoteAdapter`.',
