@@ -114,7 +114,9 @@ export class Ledger {
   checkGone({ device, name }, threadId, messages, verb) {
     if (this.retries.some((retry) => retry.threadId === threadId)) return;
     for (const question of messages.flatMap((message) => this.questions[numberOf(message)] ?? [])) {
-      const isGone = question.device === device && (question.isDeleted || question.isForgotten);
+      // Signing out loses a deletion that has not been synced.
+      const isDeleted = question.isDeleted && !this.mayBeUndeleted.has(threadId);
+      const isGone = question.device === device && (isDeleted || question.isForgotten);
       this.check(!isGone, 'deleted', `${name} has ${verb} q${question.number}`);
     }
   }

@@ -5,11 +5,10 @@ export class Surroundings {
   now = 0;
   /** How far the wall clock has been set back. */
   setBack = 0;
-  #timers = new Map();
-  #lastId = 0;
+  #timers = new Set<{ call; period: number; due: number }>();
 
   constructor(random) {
-    const cancel = (id) => this.#timers.delete(id);
+    const cancel = (timer) => this.#timers.delete(timer);
     Object.assign(globalThis, {
       setTimeout: (call, delay, ...args) => this.#start(() => call(...args), delay),
       setInterval: (call, delay) => this.#start(call, delay, delay),
@@ -54,15 +53,15 @@ export class Surroundings {
     if (!first) return false;
     this.now = Math.max(this.now, first.due);
     if (first.period) first.due = this.now + first.period;
-    else this.#timers.delete(first.id);
+    else this.#timers.delete(first);
     first.call();
     return true;
   }
 
   #start(call, delay = 0, period = 0) {
-    const id = ++this.#lastId;
-    this.#timers.set(id, { id, call, period, due: this.now + delay });
-    return id;
+    const timer = { call, period, due: this.now + delay, unref: () => timer };
+    this.#timers.add(timer);
+    return timer;
   }
 }
 

@@ -1,0 +1,66 @@
+// Plays schedules of two devices, in a process of its own since it replaces time and `fetch`.
+import { setMaxListeners } from 'node:events';
+import { createRequire } from 'node:module';
+import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
+import { compileFunction } from 'node:vm';
+import { buildSync } from 'esbuild';
+
+const ACTIONS_PER_SCHEDULE = 12;
+
+const { values } = parseArgs({
+  options: {
+    schedules: { type: 'string', default: '5000' },
+    from: { type: 'string', default: '0' },
+    owner: { type: 'string' },
+    replay: { type: 'string' },
+  },
+});
+const [from, count] = values.replay ? [+values.replay, 1] : [+values.from, +values.schedules];
+
+// As one script, since `import()` takes real time, in which a schedule's own time would run on.
+const { outputFiles } = buildSync({
+  entryPoints: [fileURLToPath(new URL('world.ts', import.meta.url))],
+  ...{ bundle: true, write: false, platform: 'node', logLevel: 'error' },
+});
+const bundled = { exports: {} };
+compileFunction(outputFiles[0].text, ['module', 'require'])(
+  bundled,
+  createRequire(import.meta.url),
+);
+const { ownerFor, World } = bundled.exports;
+
+const page = new EventTarget();
+setMaxListeners(0, page);
+Object.defineProperty(globalThis, 'navigator', { value: {} });
+Object.assign(globalThis, {
+  Element: class {},
+  addEventListener: page.addEventListener.bind(page),
+  dispatchEvent: page.dispatchEvent.bind(page),
+});
+
+// Node's own holds its signals weakly, so the garbage collector would have a say in a schedule.
+AbortSignal.any = (signals) => {
+  const controller = new AbortController();
+  for (const signal of signals) {
+    if (signal.aborted) controller.abort(signal.reason);
+    setMaxListeners(0, signal);
+    signal.addEventListener('abort', () => controller.abort(signal.reason));
+  }
+  return controller.signal;
+};
+
+let [played, broken] = [0, 0];
+for (let seed = from; seed < from + count; seed++) {
+  if (values.owner && values.owner !== ownerFor(seed)) continue;
+  played++;
+  const world = new World(seed);
+  await world.play(ACTIONS_PER_SCHEDULE);
+  if (values.replay) console.log(world.lines.join('\n'));
+  if (world.violations.size === 0) continue;
+  broken++;
+  const reasons = [...world.violations].map((pair) => pair.join(': ')).join('; ');
+  console.log(`Broken, ${world.owner}: npm run soak:devices -- --replay ${seed} (${reasons})`);
+}
+console.log(`${played} schedules, ${broken} broken`);
+process.exit(broken > 0 ? 1 : 0);
