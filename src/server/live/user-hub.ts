@@ -12,7 +12,7 @@ import type { Notice, NoticeBus } from '../../storage/notices.js';
 import { RECORDS } from '../../storage/records.js';
 import type { Scope } from '../../storage/repository/scope.js';
 import { GuardedStore } from '../origin/guarded-store.js';
-import type { Saving } from '../runs/patience.js';
+import { mayPass, type Saving } from '../runs/patience.js';
 import { Watcher, type News } from './watcher.js';
 
 const OF_RUNS = [RECORDS.open, RECORDS.journal, RECORDS.work];
@@ -143,6 +143,9 @@ export class UserHub {
     } catch (error) {
       this.#live.delete(threadId);
       scope.logger.warn('Could not check on a run.', threadId, error);
+      // A dead run's turn stays open until the store takes it, and must not look alive meanwhile.
+      if (mayPass(error))
+        this.#hear({ type: 'changed', userId, threadId, records: [], isUnsaved: true });
     }
   }
 

@@ -24,10 +24,10 @@ const { outputFiles } = buildSync({
   ...{ bundle: true, write: false, platform: 'node', logLevel: 'error' },
 });
 const bundled = { exports: {} };
-compileFunction(outputFiles[0].text, ['module', 'require'])(
-  bundled,
-  createRequire(import.meta.url),
-);
+const require = createRequire(import.meta.url);
+const timers = { ...require('node:timers/promises'), setTimeout: delay };
+const requireWithOurTimers = (name) => (name === 'node:timers/promises' ? timers : require(name));
+compileFunction(outputFiles[0].text, ['module', 'require'])(bundled, requireWithOurTimers);
 const { ownerFor, World } = bundled.exports;
 
 const page = new EventTarget();
@@ -64,3 +64,12 @@ for (let seed = from; seed < from + count; seed++) {
 }
 console.log(`${played} schedules, ${broken} broken`);
 process.exit(broken > 0 ? 1 : 0);
+
+function delay(milliseconds, value, { signal = new AbortController().signal } = {}) {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    setTimeout(() => resolve(value), milliseconds);
+    setMaxListeners(0, signal);
+    signal.addEventListener('abort', () => reject(signal.reason));
+  });
+}
