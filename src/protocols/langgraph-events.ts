@@ -1,6 +1,6 @@
 // A graph's state reaches the page whole after each step, as its nodes' updates, or as a checkpoint.
 import type { ChatRequest } from '../model/client.js';
-import type { JsonObject, JsonValue } from '../model/json.js';
+import type { JsonObject } from '../model/json.js';
 import { interruptsIn, pauseIn } from './langgraph-checkpoints.js';
 import { isQuestion, messagesIn } from './langgraph-messages.js';
 import { asObject, asObjects, asString } from './wire.js';
@@ -65,8 +65,9 @@ export async function* withStates(
 
 /** A node may give one message or the whole thread, and a `role` in place of a `type`. */
 function addedBy({ messages }: JsonObject): JsonObject[] {
-  const given = messagesIn({ messages: [messages ?? []].flat() as JsonValue[] }).map(
-    (message): JsonObject => ({ ...(message.role === 'assistant' && { type: 'ai' }), ...message }),
-  );
+  const given = messagesIn({ messages: [messages ?? []].flat() }).map((message): JsonObject => ({
+    ...(message.role === 'assistant' && { type: 'ai' }),
+    ...message,
+  }));
   return given.slice(given.findLastIndex(isQuestion) + 1);
 }
