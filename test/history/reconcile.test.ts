@@ -168,6 +168,15 @@ describe('Reconciling a cached thread with its backend', () => {
     expect(result.isUnsettled).to.equal(true);
   });
 
+  it('follows the backend once it has gone on past an edit that it answered and did not keep', () => {
+    const cached = pull(EMPTY, rows(1, 2));
+    const edit = (more) =>
+      withOwn(cached, 'Edited', 'Yes', { parentId: cached.turns[0].id, ...more });
+    expect(shown(pull(edit(), rows(1, 2)))).to.include('user: Edited');
+    expect(shown(pull(edit(), rows(1, 2, 3)))).to.eql(lines(rows(1, 2, 3)));
+    expect(shown(pull(edit({ finishReason: 'error' }), rows(1, 2, 3)))).to.include('user: Edited');
+  });
+
   it('gives the backend’s state to the last turn alone', () => {
     const { turns } = pull(EMPTY, rows(1, 2), { state: { step: 2 } });
     expect(turns.map(({ state }) => state)).to.eql([undefined, { step: 2 }]);

@@ -95,10 +95,13 @@ export function reconcile(cached: Cached, page: Page, startAt: number): Reconcil
   const onCompared = new Set(compared);
   const forkAt = chain.findIndex(({ turns }) => turns.some((turn) => !onCompared.has(turn)));
   const isUnheard = matches[forkAt] === undefined && remote.some(isReplaced);
-  const aside = isUnheard ? newest.filter((turn) => !onCompared.has(turn)) : [];
+  let aside = isUnheard ? newest.filter((turn) => !onCompared.has(turn)) : [];
   if (isUnheard) {
     chain = group(compared);
     matches = matchExchanges(chain, remote, () => false, hasOwnId);
+    // The backend has answered ours, and has since gone on from the version that it kept.
+    const isOver = aside.every((turn) => !isCutShort(turn) && turn.id !== cached.atWorkId);
+    if (isOver && !matches.includes(remote.length - 1)) aside = [];
   }
 
   const pending: Turn[] = [];

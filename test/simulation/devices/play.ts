@@ -6,6 +6,7 @@ import { parseArgs } from 'node:util';
 import { compileFunction } from 'node:vm';
 import { buildSync } from 'esbuild';
 
+const OWNERS = ['sync', 'server', 'history'];
 const ACTIONS_PER_SCHEDULE = 12;
 
 const { values } = parseArgs({
@@ -23,22 +24,23 @@ const { outputFiles } = buildSync({
   entryPoints: [fileURLToPath(new URL('world.ts', import.meta.url))],
   ...{ bundle: true, write: false, platform: 'node', logLevel: 'error' },
 });
-const bundled = { exports: {} };
 const require = createRequire(import.meta.url);
 const timers = { ...require('node:timers/promises'), setTimeout: delay };
 const requireWithOurTimers = (name) => (name === 'node:timers/promises' ? timers : require(name));
-compileFunction(outputFiles[0].text, ['module', 'require'])(bundled, requireWithOurTimers);
-const { ownerFor, World } = bundled.exports;
+const load = compileFunction(outputFiles[0].text, ['module', 'require']);
 
-const page = new EventTarget();
-setMaxListeners(0, page);
+/** With modules and a page of its own, so that no schedule depends on those before it. */
+function createWorld(seed) {
+  const [page, bundled] = [new EventTarget(), { exports: {} }];
+  setMaxListeners(0, page);
+  globalThis.addEventListener = page.addEventListener.bind(page);
+  globalThis.dispatchEvent = page.dispatchEvent.bind(page);
+  load(bundled, requireWithOurTimers);
+  return new bundled.exports.World(seed, OWNERS[seed % OWNERS.length]);
+}
+
 Object.defineProperty(globalThis, 'navigator', { value: {} });
-Object.assign(globalThis, {
-  Element: class {},
-  addEventListener: page.addEventListener.bind(page),
-  dispatchEvent: page.dispatchEvent.bind(page),
-});
-
+globalThis.Element = class {};
 // Node's own holds its signals weakly, so the garbage collector would have a say in a schedule.
 AbortSignal.any = (signals) => {
   const controller = new AbortController();
@@ -52,9 +54,9 @@ AbortSignal.any = (signals) => {
 
 let [played, broken] = [0, 0];
 for (let seed = from; seed < from + count; seed++) {
-  if (values.owner && values.owner !== ownerFor(seed)) continue;
+  if (values.owner && values.owner !== OWNERS[seed % OWNERS.length]) continue;
   played++;
-  const world = new World(seed);
+  const world = createWorld(seed);
   await world.play(ACTIONS_PER_SCHEDULE);
   if (values.replay) console.log(world.lines.join('\n'));
   if (world.violations.size === 0) continue;

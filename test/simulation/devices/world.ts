@@ -10,8 +10,6 @@ import { Device } from './device.js';
 import { Model } from './model.js';
 import { Server } from './server.js';
 
-export const ownerFor = (seed) => ['sync', 'server', 'history'][seed % 3];
-
 const PAUSES = [20, 100, 300, 700, 1500, 3000, 7000];
 const GLANCE_MS = 250;
 const FALSE_FOR_MS = 5000;
@@ -55,12 +53,12 @@ export class World {
   #falseSince = new Map();
   #claims;
 
-  constructor(seed) {
+  constructor(seed, owner) {
     this.random = createRandom(seed);
     this.surroundings = new Surroundings(createRandom(~seed));
     const jitter = createRandom(seed + 1e6);
     Math.random = () => jitter.below(1000) / 1000;
-    this.owner = ownerFor(seed);
+    this.owner = owner;
     this.model = new Model(this.random);
     this.server = this.owner === 'history' ? new Backend(this) : new Server(this);
     globalThis.fetch = (url, init) => this.server.fetch(url, init);
@@ -96,6 +94,7 @@ export class World {
     this.#audit();
     for (const device of devices) device.close();
     server.kill();
+    await setImmediate();
   }
 
   #act(device, name) {
