@@ -16,7 +16,7 @@ import { LastingStream } from './lasting-stream.js';
 import { checkLimit, MAX_PARTS, MAX_TEXT_LENGTH } from './limits.js';
 import { overSocket } from './over-socket.js';
 import type { Protocol, Runs } from './protocol.js';
-import { overlay } from './request-body.js';
+import { keyHeaders, overlay } from './request-body.js';
 import { runsFor } from './runs.js';
 import { Service, type Answer } from './service.js';
 import { isSocketUrl } from './socket.js';
@@ -91,7 +91,9 @@ class HttpClient {
       if (rejoining) throw new ThreadkeepError('cut-short');
       const routed = await protocol.route?.(body, request, service);
       if (routed?.runId) onRunId(routed.runId);
-      const posted = service.open('POST', routed?.url ?? connection.endpoint, routed ?? { body });
+      const url = routed?.url ?? connection.endpoint;
+      const headers = keyHeaders(request, url);
+      const posted = service.open('POST', url, { body, headers, ...routed });
       if (!resumes) {
         const { chunks, status } = await posted;
         return yield* readEvents(chunks, protocol, status);

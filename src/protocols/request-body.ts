@@ -1,3 +1,4 @@
+import type { ChatRequest, HeaderRecord } from '../model/client.js';
 import type { JsonObject, JsonValue } from '../model/json.js';
 import { asObject, asObjects, isObject } from './wire.js';
 
@@ -18,6 +19,17 @@ function joinTools(own: JsonValue | undefined, given: JsonValue): JsonValue {
   const names = asObjects(given).map(nameOf);
   const others = asObjects(own).filter((tool) => !names.includes(nameOf(tool)));
   return [...others, ...(given as JsonValue[])];
+}
+
+/**
+ * The id of the message that a request answers, by which a backend can tell a repeat. Another origin
+ * would have to allow the header, and model services refuse an unknown field, so they get neither.
+ * It is no `Idempotency-Key`, for which a gateway would answer Regenerate with the earlier reply.
+ */
+export function keyHeaders({ messages }: ChatRequest, url: string | URL): HeaderRecord {
+  const key = messages.at(-1)?.id;
+  const isOwn = 'location' in globalThis && new URL(url).origin === location.origin;
+  return key && isOwn ? { 'threadkeep-key': encodeURIComponent(key) } : {};
 }
 
 /** JSON for the wire. Services refuse half an emoji, which cutting a text to length can leave. */

@@ -27,6 +27,21 @@ describe('the HTTP client', () => {
     expect(requests[0].body.max_tokens).to.equal(5);
   });
 
+  it('gives each try the same key, on the page’s own origin alone', async () => {
+    const handle = (response, _, count) =>
+      count === 1 ? response.writeHead(503, NOW).end() : response.end(HELLO);
+    const [own, other] = [await serve(handle), await serve(handle)];
+    Object.assign(globalThis, { location: new URL(own.url) });
+    try {
+      for (const { url } of [own, other]) await runTurn('openai-chat', url);
+    } finally {
+      delete globalThis.location;
+    }
+    const keysAt = ({ requests }) => requests.map(({ headers }) => headers['threadkeep-key']);
+    expect(keysAt(own)).to.eql(['q', 'q']);
+    expect(keysAt(other)).to.eql([undefined, undefined]);
+  });
+
   it('names a header that cannot be sent, and not its value', async () => {
     const { thrown, requests } = await run(() => {}, {
       connection: { headers: { 'x-key': 'se\ncret' } },
