@@ -124,7 +124,11 @@ describe('the guide to runs on the server', () => {
         await chat.becomes('idle');
         await until(async () => (await pool.query('SELECT FROM spending')).rowCount === 3);
         await chat.ask('More');
-        await chat.shows('The usage limit has been reached. Your allowance renews on the 1st.');
+        const explained = 'The usage limit has been reached. Your allowance renews on the 1st.';
+        const composer = () =>
+          chat.run(() => [textIn(find('message-input')), find('textarea').value]);
+        await until(async () => (await composer())[0].includes(explained));
+        expect((await composer())[1]).to.equal('More');
       } finally {
         await threads.close();
       }

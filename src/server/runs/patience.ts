@@ -47,7 +47,6 @@ export class Patience {
       await (args[2]?.relaxed ? attempt().catch(this.#failed) : this.#persist(attempt));
       if (this.#waiting === 0) this.#recovered();
     };
-    /* eslint-disable @typescript-eslint/unbound-method -- `patiently` binds them. */
     const entryStore: EntryStore = {
       write,
       readThread: patiently(store.readThread),
@@ -58,10 +57,8 @@ export class Patience {
       readRecords: patiently(store.readRecords),
       readChanges: patiently(store.readChanges),
       forget: patiently(store.forget),
-      readTogether:
-        store.readTogether && (patiently(store.readTogether) as typeof store.readTogether),
+      readTogether: store.readTogether?.bind(store),
     };
-    /* eslint-enable @typescript-eslint/unbound-method */
     return { ...site, entryStore };
   }
 

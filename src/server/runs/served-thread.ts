@@ -14,6 +14,9 @@ import type { RunOptions } from './options.js';
 import { mayPass } from './patience.js';
 import { isPaused } from './pause.js';
 
+/** How long Stop waits for a thread's lock, which may outlast an instance that has died. */
+const STOP_MS = 7000;
+
 /** What this process's runs do for one thread. */
 export interface ThreadRuns {
   readonly limits: Limits;
@@ -115,8 +118,14 @@ export class ServedThread {
 
   async #stop(command: Extract<Command, { type: 'stop' }>): Promise<boolean> {
     const { userId, threadId } = this.store.ref;
+    const until = Date.now() + STOP_MS;
+    const stop = (): Promise<boolean> =>
+      carryOut(this.thread, command).catch((error: unknown) => {
+        if (hasCode(error, 'busy') && Date.now() < until) return stop();
+        throw error;
+      });
     try {
-      return await this.runs.cover(() => carryOut(this.thread, command));
+      return await this.runs.cover(stop);
     } catch (error) {
       // The model has to stop even while nothing can be stored.
       if (mayPass(error) && (await this.thread.guard.cancel(userId, threadId))) return true;

@@ -5,7 +5,7 @@ import { CONTEXT } from '../../../src/storage/repository/site-repository.js';
 export function failWrites(repository) {
   const { entryStore } = repository[CONTEXT]().site;
   const write = entryStore.write.bind(entryStore);
-  const fault = { refuse: (_writes) => undefined, refusals: 0 };
+  const fault = { refuse: () => undefined, refusals: 0 };
   entryStore.write = async (userId, writes, options) => {
     const code = fault.refuse(writes);
     if (!code) return write(userId, writes, options);

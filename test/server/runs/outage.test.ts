@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { createId } from '../../../src/model/ids.js';
 import { lines, until } from '../../support/builders.js';
 import { describePostgres, useDirectories, usePools } from '../support.js';
+import { checkAccount } from '../../../src/server/exchange.js';
 import { Device } from './support.js';
 
 describe('A server that goes away in the middle of a reply', () => {
@@ -40,7 +41,7 @@ describe('A server that goes away in the middle of a reply', () => {
     expect([device.state.status, device.shown[1]]).to.eql(['error', 'assistant: Hel']);
   }
 
-  async function dies(place, noticeOutage = async (_device) => {}) {
+  async function dies(place, noticeOutage = async () => {}) {
     const doomed = await start({ ...place, doomed: true });
     const device = await ask(doomed);
     await doomed.kill();
@@ -76,6 +77,29 @@ describe('A server that goes away in the middle of a reply', () => {
       const schema = `s${createId()}`;
       await poolOn(schema).query('SELECT');
       await dies({ schema });
+      await Promise.all(cleanUps.splice(0).map((cleanUp) => cleanUp()));
+    });
+
+    it('takes Stop on another instance while the dead one’s lease runs out', async () => {
+      const schema = `s${createId()}`;
+      await poolOn(schema).query('SELECT');
+      const [doomed, other] = await Promise.all([
+        start({ schema, doomed: true }),
+        start({ schema }),
+      ]);
+      await ask(doomed);
+      await doomed.kill();
+      const place = {
+        account: checkAccount('ann', undefined),
+        agentId: 'default',
+        threadId: 'thread',
+      };
+      const { status } = await fetch(`http://127.0.0.1:${other.port}`, {
+        method: 'POST',
+        headers: { 'content-type': 'application/json', 'x-user': 'ann' },
+        body: JSON.stringify({ ...place, command: { type: 'stop' } }),
+      });
+      expect(status).to.equal(200);
       await Promise.all(cleanUps.splice(0).map((cleanUp) => cleanUp()));
     });
   });
