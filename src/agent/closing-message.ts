@@ -10,7 +10,7 @@ export function failure({ callId }: ToolCallContent, reason: string): ToolResult
 /** The message that answers all of the work, settled or not, so that any provider takes it. */
 export function closingMessage(work: Work, id: string): ChatMessage {
   const responses = work.approvals.map((request): Content => {
-    const { approvalId, responseSchema, echo } = request;
+    const { approvalId, echo } = request;
     return {
       ...(work.answers.get(approvalId) ?? {
         type: 'approval-response',
@@ -18,7 +18,7 @@ export function closingMessage(work: Work, id: string): ChatMessage {
         approved: false,
       }),
       // A stateful request holds the answer without its question.
-      ...(responseSchema && echo && { echo }),
+      ...(echo && { echo }),
     };
   });
   const results = work.calls.map(

@@ -3,7 +3,7 @@ import { defined } from '../model/defined.js';
 import type { JsonObject } from '../model/json.js';
 import type { ChatMessage } from '../model/message.js';
 import { STEERING, STEP } from '../protocols/ai-sdk-request.js';
-import { echo, Reply } from '../protocols/ai-sdk.js';
+import { echo, Reply } from '../protocols/ai-sdk-reply.js';
 import { asObject, asString } from '../protocols/wire.js';
 import { fileAt } from './files.js';
 import { convertRows, invalid, listAt, textAt, textPart, toMessage, unknown } from './rows.js';

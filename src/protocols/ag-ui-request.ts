@@ -2,8 +2,9 @@ import type { ChatRequest } from '../model/client.js';
 import { contentsOf, textOf, type ToolResultContent } from '../model/content.js';
 import type { JsonObject } from '../model/json.js';
 import type { ChatMessage } from '../model/message.js';
-import { NAME, toResume } from './ag-ui-interrupts.js';
+import { answersIn, NAME, toResume } from './ag-ui-interrupts.js';
 import {
+  refusalsIn,
   describeTool,
   echoOf,
   encodeInput,
@@ -12,7 +13,9 @@ import {
   nonEmpty,
   simplify,
 } from './encoding.js';
-import { isToolFile } from './tool-files.js';
+import { goingOn } from './going-on.js';
+import { memoryThread } from './mastra.js';
+import { isToolFile, withToolFiles } from './tool-files.js';
 import { asString, isObject, stringify } from './wire.js';
 
 export { NAME };
@@ -24,19 +27,25 @@ interface Entry {
   readonly results: Map<string, JsonObject>;
 }
 
-export async function encode(request: ChatRequest): Promise<JsonObject> {
-  const { threadId, conversationId, turnId, instructions, model, tools, state, messages } = request;
-  const lastReply = messages.findLastIndex(({ role }) => role === 'assistant');
-  const answers = contentsOf(messages.slice(lastReply + 1), 'approval-response');
-  const resuming = contentsOf(messages, 'approval-request')
-    .filter((asked) => answers.some(({ approvalId }) => approvalId === asked.approvalId))
-    .map(({ callId }) => callId);
+export async function encode(given: ChatRequest): Promise<JsonObject> {
+  const request = goingOn(given);
+  const { threadId, conversationId, turnId, instructions, model, tools, state } = request;
+  const answers = answersIn(request.messages);
+  const isTanStack = contentsOf(request.messages, 'tool-call').some(
+    (call) => echoOf(call, NAME)?.isTanStack,
+  );
+  // Its server takes only text as a tool's result.
+  const { messages } = isTanStack ? withToolFiles(request) : request;
+  // TanStack AI would put the results after a new message, where no model takes them.
+  const isOwed = answers.length > 0 && !(isTanStack && messages.at(-1)?.role === 'user');
+  const resuming = isOwed ? pausedCalls(messages) : [];
   const system: ChatMessage[] = instructions
     ? [{ id: 'instructions', role: 'system', contents: [{ type: 'text', text: instructions }] }]
     : [];
   return {
-    threadId: conversationId ?? threadId,
+    threadId: conversationId ?? memoryThread(request) ?? threadId,
     runId: turnId,
+    parentRunId: echoOf(answers[0], NAME)?.parentRunId,
     messages: withUniqueIds(await encodeMessages([...system, ...messages], resuming)),
     tools: tools.map((tool) => ({ ...describeTool(tool), description: tool.description ?? '' })),
     context: encodeContext(request),
@@ -46,6 +55,13 @@ export async function encode(request: ChatRequest): Promise<JsonObject> {
   };
 }
 
+/** The run that is resumed owes a result to each of its calls, and not only to those it asked about. */
+function pausedCalls(messages: readonly ChatMessage[]) {
+  const last = messages.filter(({ role }) => role === 'assistant').slice(-1);
+  const parts = [...contentsOf(last, 'tool-call'), ...contentsOf(last, 'approval-request')];
+  return parts.map(({ callId }) => callId);
+}
+
 /** One entry for each field, since an entry's value has to be text. */
 function encodeContext({ context = {} }: ChatRequest): JsonObject[] {
   const fields = Object.entries(isObject(context) ? context : { context });
@@ -53,6 +69,7 @@ function encodeContext({ context = {} }: ChatRequest): JsonObject[] {
 }
 
 async function encodeMessages(history: ChatMessage[], resuming: (string | undefined)[]) {
+  const refusals = refusalsIn(history);
   const entries: Entry[] = [];
   const callers = new Map<string, Entry>();
   const add = (message: JsonObject) => {
@@ -69,7 +86,7 @@ async function encodeMessages(history: ChatMessage[], resuming: (string | undefi
     // Parts keep the ids that the agent gave them, by which it merges history into its own.
     let current: Entry | undefined;
     for (const part of message.contents) {
-      const { parentMessageId, ...echo } = echoOf(part, NAME) ?? {};
+      const { parentMessageId, isTanStack, ...echo } = echoOf(part, NAME) ?? {};
       if (part.type === 'reasoning') {
         if (part.id) add({ id: part.id, role: 'reasoning', content: part.text, ...echo });
       } else if (part.type === 'text') {
@@ -84,7 +101,12 @@ async function encodeMessages(history: ChatMessage[], resuming: (string | undefi
         if (!resuming.includes(callId))
           current.results.set(
             callId,
-            encodeResult({ type: 'tool-result', callId, result: NO_RESULT, isError: true }),
+            encodeResult({
+              type: 'tool-result',
+              callId,
+              result: refusals.get(callId) ?? NO_RESULT,
+              isError: true,
+            }),
           );
       } else if (part.type === 'tool-result') {
         const caller = callers.get(part.callId);

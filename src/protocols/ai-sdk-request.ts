@@ -1,6 +1,7 @@
 import type { ChatRequest } from '../model/client.js';
 import { contentsOf, type Content } from '../model/content.js';
 import type { JsonObject, JsonValue } from '../model/json.js';
+import type { ChatMessage } from '../model/message.js';
 import { withoutStaleThinking, type ThinkingRules } from './bound-thinking.js';
 import {
   describeTool,
@@ -9,9 +10,12 @@ import {
   inlineFile,
   linkedFile,
   NO_RESULT,
+  refusalsIn,
   type LinkedFile,
 } from './encoding.js';
-import { isToolFile } from './tool-files.js';
+import { goingOn } from './going-on.js';
+import { isSuspension, mastraFields } from './mastra.js';
+import { isToolFile, withToolFiles } from './tool-files.js';
 import { asObject, asString, stringify } from './wire.js';
 
 export const NAME = 'ai-sdk';
@@ -46,7 +50,20 @@ const file = ({ type, name, url }: LinkedFile) => ({
   url,
 });
 
-export async function encode(request: ChatRequest): Promise<JsonObject> {
+/**
+ * The files of the page's tools go in a user message. A route acts on an approval only if that ends
+ * the history, and one that keeps the chat would store the message as the visitor's.
+ */
+export function withSendableFiles(request: ChatRequest): ChatRequest {
+  if (request.isRemembered) return request;
+  const { messages } = request;
+  const last = contentsOf(messages.slice(-1), 'approval-response').length > 0 ? -1 : Infinity;
+  const earlier = withToolFiles({ ...request, messages: messages.slice(0, last) }).messages;
+  return { ...request, messages: [...earlier, ...messages.slice(last)] };
+}
+
+export async function encode(given: ChatRequest): Promise<JsonObject> {
+  const request = withSendableFiles(goingOn(given));
   const messages: { id: string; role: string; parts: JsonObject[]; metadata?: JsonObject }[] = [];
   const tools = new ToolParts();
   for (const message of withoutStaleThinking(request, THINKING).messages) {
@@ -92,7 +109,7 @@ export async function encode(request: ChatRequest): Promise<JsonObject> {
   }
   const last = messages.at(-1);
   const continued = last?.role === 'assistant' ? last : undefined;
-  tools.settle(request.messages.at(-1)?.role === 'tool' ? request.messages.at(-1)?.contents : []);
+  tools.settle(request.messages);
   return {
     id: request.threadId,
     messages,
@@ -108,6 +125,7 @@ export async function encode(request: ChatRequest): Promise<JsonObject> {
             request.tools.map(describeTool).map(({ name, ...tool }) => [name, tool]),
           )
         : undefined,
+    ...mastraFields(request),
   };
 }
 
@@ -148,7 +166,7 @@ class ToolParts {
         : { state: 'output-available', output: part.result };
       Object.assign(this.#byCall.get(part.callId) ?? {}, outcome, echo);
     } else if (part.type === 'approval-request') {
-      const tool = this.#byCall.get(part.callId);
+      const tool = isSuspension(part) ? undefined : this.#byCall.get(part.callId);
       if (tool) tool.approval = { id: part.approvalId, ...echo };
       this.#byApproval.set(part.approvalId, tool);
     } else if (part.type === 'approval-response') {
@@ -164,7 +182,9 @@ class ToolParts {
   }
 
   /** The server acts only on answers that end the history. Every other call needs an outcome. */
-  settle(latest: readonly Content[] = []): void {
+  settle(history: readonly ChatMessage[]): void {
+    const latest = history.at(-1)?.role === 'tool' ? history.at(-1)!.contents : [];
+    const refusals = refusalsIn(history);
     const fresh = latest.map(
       (part) => part.type === 'approval-response' && this.#byApproval.get(part.approvalId),
     );
@@ -173,7 +193,11 @@ class ToolParts {
       if (fresh.includes(tool)) tool.state = 'approval-responded';
       else if (approved === false)
         Object.assign(tool, { state: 'output-denied', errorText: undefined, output: undefined });
-      else if (!tool.state) Object.assign(tool, { state: 'output-error', errorText: NO_RESULT });
+      else if (!tool.state)
+        Object.assign(tool, {
+          state: 'output-error',
+          errorText: refusals.get(asString(tool.toolCallId)) ?? NO_RESULT,
+        });
       if (approved === undefined) tool.approval = undefined;
     }
   }

@@ -148,3 +148,7 @@ export function usageOf(input: unknown, output: unknown, total?: unknown): { usa
 export function updatesOf(contents: Content[]): ChatResponseUpdate[] {
   return contents.length > 0 ? [{ contents }] : [];
 }
+
+/** Nobody is asked to approve what they cannot see. */
+export const unshownCall = () =>
+  new ThreadkeepError('bad-response', 'It asked to approve a call that it did not show.');

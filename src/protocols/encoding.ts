@@ -1,16 +1,18 @@
 // What the encoders share.
 import { blobToBase64 } from '../model/base64.js';
 import type { ToolDefinition } from '../model/client.js';
-import type {
-  Content,
-  DataContent,
-  ToolCallContent,
-  ToolResultContent,
-  UriContent,
+import {
+  contentsOf,
+  type Content,
+  type DataContent,
+  type ToolCallContent,
+  type ToolResultContent,
+  type UriContent,
 } from '../model/content.js';
 import type { JsonObject } from '../model/json.js';
 import type { ChatMessage } from '../model/message.js';
 import { canCarry, canLink, isTextFile } from '../model/file-kinds.js';
+import { NO_RESULT as REASONS } from '../transcript/no-result.js';
 import { fitPicture } from './pictures.js';
 import { isObject, stringify } from './wire.js';
 
@@ -122,4 +124,18 @@ export function resultText({ result, isError }: ToolResultContent): string {
 /** Services reject an empty list where they accept none. */
 export function nonEmpty<T>(items: T[]): T[] | undefined {
   return items.length > 0 ? items : undefined;
+}
+
+/** By call id, what to tell the model of a call that the visitor refused and no backend has closed. */
+export function refusalsIn(history: readonly ChatMessage[]): Map<string | undefined, string> {
+  const asked = new Map(
+    contentsOf(history, 'approval-request').map((part) => [part.approvalId, part]),
+  );
+  const refused = contentsOf(history, 'approval-response').filter(({ approved }) => !approved);
+  return new Map(
+    refused.map(({ approvalId }) => {
+      const { callId, responseSchema } = asked.get(approvalId) ?? {};
+      return [callId, responseSchema ? REASONS.declined : REASONS.rejected];
+    }),
+  );
 }

@@ -56,7 +56,9 @@ export function withToolFiles(request: ChatRequest): ChatRequest {
       { type: 'text', text: `[From the result of call ${file.resultOf}, not from the user:]` },
       file,
     ]);
-    return message.role === 'tool' ? [rest, { role: 'user', contents }] : [rest];
+    return message.role === 'tool'
+      ? [rest, { id: `${message.id ?? ''}-files`, role: 'user', contents }]
+      : [rest];
   });
   return { ...request, messages };
 }

@@ -4,6 +4,5 @@ describeFramework('OpenAI Agents SDK', {
   server: 'openai-agents.js',
   cannot: {
     'Page tool': 'the SDK runs every function tool on the server',
-    Retry: 'it runs the failed reply’s tools again',
   },
 });
