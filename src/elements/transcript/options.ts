@@ -61,6 +61,8 @@ export interface TranscriptControls {
 export interface TurnContext {
   readonly view: TurnView;
   readonly next: TurnView | undefined;
+  /** If a backend paused here: the answer's later turns, which may ask about or settle these calls. */
+  readonly later?: readonly TurnContext[] | undefined;
   /** Only for the last turn of the branch. */
   readonly work: WorkState | undefined;
   readonly options: TranscriptOptions;

@@ -68,6 +68,28 @@ export function decisionOn(request: ApprovalRequestContent, context: TurnContext
 export const isAsking = ({ request }: ToolView, context: TurnContext) =>
   request !== undefined && ['pending', 'undecided'].includes(decisionOn(request, context));
 
+/** A backend may ask about a step's calls one turn at a time, and give all their results in the last. */
+function settledLater(
+  call: ToolCallContent,
+  { later: rest = [] }: TurnContext,
+): ToolView | undefined {
+  const { callId } = call;
+  // Some models use the same ids in every step.
+  const reused = rest.findIndex((each) => indexOf(each).calls.has(callId));
+  const later = reused < 0 ? rest : rest.slice(0, reused);
+  const last = later.at(-1);
+  if (!last || !call.serverRun) return undefined;
+  const asked = later.find((each) => indexOf(each).requests.has(callId));
+  const request = asked && indexOf(asked).requests.get(callId);
+  const outcome = later.map((each) => indexOf(each).results.get(callId)).find(Boolean);
+  const view = { ...call, result: outcome?.result };
+  if (request && decisionOn(request, asked) === 'rejected') return { ...view, state: 'rejected' };
+  if (outcome && !outcome.preliminary)
+    return { ...view, state: outcome.isError ? 'error' : 'done' };
+  if (last.view.open) return { ...view, state: 'running' };
+  return indexOf(last).pendingApprovals.size > 0 ? { ...view, state: 'waiting' } : undefined;
+}
+
 export function toToolView(call: ToolCallContent, context: TurnContext): ToolView {
   const { view, next, work } = context;
   const { requests, results, laterResults, pendingCalls, pendingApprovals } = indexOf(context);
@@ -79,6 +101,9 @@ export function toToolView(call: ToolCallContent, context: TurnContext): ToolVie
     (request && laterResults.get(call.callId)) ??
     work?.results.get(call.callId);
 
+  const later = !outcome && decision !== 'rejected' && settledLater(call, context);
+  if (later) return { ...later, request };
+
   const stateOf = (): ToolState => {
     if (decision === 'rejected') return 'rejected';
     const isStopped =
@@ -88,6 +113,7 @@ export function toToolView(call: ToolCallContent, context: TurnContext): ToolVie
       return !outcome.isError ? 'done' : isStopped ? 'cancelled' : 'error';
     if (decision === 'pending') return awaiting(request);
     if (!view.open && work?.waiting.has(call.callId)) return 'waiting';
+    if (!view.open && call.serverRun && !request && pendingApprovals.size > 0) return 'waiting';
     const isUnderWay =
       view.open ||
       (decision === 'approved' && (work ?? next?.open)) ||
@@ -97,7 +123,8 @@ export function toToolView(call: ToolCallContent, context: TurnContext): ToolVie
   const state = stateOf();
   const progress = state === 'running' ? work?.progress.get(call.callId) : undefined;
   const isDecided = (each: ApprovalRequestContent) => answerTo(each, context) !== undefined;
-  const needsPage = state === 'waiting' && [...pendingApprovals.values()].every(isDecided);
+  const needsPage =
+    state === 'waiting' && !call.serverRun && [...pendingApprovals.values()].every(isDecided);
   return { ...call, state, result: outcome?.result, progress, request, needsPage };
 }
 

@@ -28,7 +28,19 @@ function answersIn({ turns, work, hasNewer }: TranscriptState, options: Transcri
     if (index === 0 || !isContinuation(view.turn)) answers.push([]);
     answers.at(-1)!.push({ view, next, work: next || hasNewer ? undefined : work, options });
   }
-  return answers;
+  return answers.map((answer) =>
+    answer.map((context, index) => {
+      const isPaused = contentsOf(context.view.turn.output, 'approval-request').some(
+        ({ pageTool }) => !pageTool,
+      );
+      return isPaused ? { ...context, later: answer.slice(index + 1) } : context;
+    }),
+  );
+}
+
+/** What a turn's look owes to a later one, which is not each token of its text. */
+function progressOf({ view: { turn, open }, work }: TurnContext): string {
+  return [turn.id, open, contentsOf(turn.output, 'tool-result').length, work?.answers.size].join();
 }
 
 /** One `.turn` for each turn. A turn is drawn again only when something that it shows changes. */
@@ -54,11 +66,15 @@ export function renderTranscript(state: TranscriptState, options: TranscriptOpti
       const leftOut = refused?.get(view.turn.id);
       const memory = marks?.get(view.turn.id);
       const shown = [view, work, options, next?.turn.id, next?.open, results, leftOut?.length];
-      return guard([...shown, shareOf(layout, view), JSON.stringify(memory), ...answer], () => {
-        const soFar = contexts.slice(0, contexts.indexOf(context) + 1).map(({ view }) => view);
-        const cited = options.citations?.cite(soFar, options);
-        return renderTurn({ ...context, leftOut, memory, layout, cited }, answer);
-      });
+      const later = context.later?.map(progressOf).join();
+      return guard(
+        [...shown, later, shareOf(layout, view), JSON.stringify(memory), ...answer],
+        () => {
+          const soFar = contexts.slice(0, contexts.indexOf(context) + 1).map(({ view }) => view);
+          const cited = options.citations?.cite(soFar, options);
+          return renderTurn({ ...context, leftOut, memory, layout, cited }, answer);
+        },
+      );
     },
   );
 }
