@@ -80,6 +80,7 @@ export const SCENARIOS = {
     expect([await approve(chat), await approve(chat)]).to.have.members(['701', '702']);
     await answers(chat, 'Done: ');
     expect(await chat.text()).to.match(/Done: .*701 went through.*702 went through/);
+    expect(await chat.text()).not.to.include('Cancelled');
     return ['refund 701', 'refund 702'];
   },
 

@@ -10,18 +10,12 @@ const userOf = () => 'demo';
 app.post('/chat', async (c) => {
   const input = await c.req.json();
   const bridge = new MastraAgent({ agent: mastra.getAgent('shop'), resourceId: userOf(c) });
-  return streamSSE(
-    c,
-    async (stream) => {
-      const send = (event) => stream.writeSSE({ data: JSON.stringify(event) });
-      stream.onAbort(() => bridge.abortRun());
-      let sent;
-      await bridge
-        .run(input)
-        .forEach((event) => (sent = send(event)))
-        .finally(() => sent);
-    },
-    async () => {},
-  );
+  return streamSSE(c, async (stream) => {
+    let sent;
+    const next = (event) => (sent = stream.writeSSE({ data: JSON.stringify(event) }));
+    stream.onAbort(() => bridge.abortRun());
+    await new Promise((end) => bridge.run(input).subscribe({ next, error: end, complete: end }));
+    await sent;
+  });
 });
 listen();

@@ -8,21 +8,18 @@ setOpenAIAPI('chat_completions');
 const toTool = ({ schema, ...rest }, needsApproval) =>
   tool({ ...rest, parameters: schema, needsApproval });
 const agent = new Agent({ name: 'Shop', tools: [toTool(track, false), toTool(refund, true)] });
-const paused = new Map();
+const states = new Map();
 
 app.post('/chat', async (c) => {
   const { id, messages } = await c.req.json();
   const answers = messages.at(-1).parts.filter((part) => part.state === 'approval-responded');
-  const state = answers.length > 0 && paused.get(id);
+  const input = answers.length > 0 ? states.get(id) : toItems(messages);
   for (const { toolCallId, approval } of answers) {
-    const asked = state.getInterruptions().find((item) => item.rawItem.callId === toolCallId);
-    state[approval.approved ? 'approve' : 'reject'](asked);
+    const asked = input.getInterruptions().find((item) => item.rawItem.callId === toolCallId);
+    input[approval.approved ? 'approve' : 'reject'](asked);
   }
-  const result = await run(agent, state || toItems(messages), {
-    stream: true,
-    signal: c.req.raw.signal,
-  });
-  paused.set(id, result.state);
+  const result = await run(agent, input, { stream: true, signal: c.req.raw.signal });
+  states.set(id, result.state);
   return createAiSdkUiMessageStreamResponse(result);
 });
 listen();

@@ -11,13 +11,12 @@ const toTool = ({ schema, execute, ...tool }, needsApproval) =>
 const serverTools = [toTool(track, false), toTool(refund, true)];
 
 app.post('/chat', async (c) => {
-  const { messages, threadId, runId, parentRunId, resume, ...run } = await chatParamsFromRequest(
-    c.req.raw,
-  );
-  const tools = mergeAgentTools(serverTools, run.tools);
+  const params = await chatParamsFromRequest(c.req.raw);
+  const { messages, threadId, runId, parentRunId, resume } = params;
+  const run = { messages, threadId, runId, parentRunId, resume };
+  const tools = mergeAgentTools(serverTools, params.tools);
   const abortController = new AbortController();
-  const ids = { threadId, runId, parentRunId };
-  const stream = chat({ adapter, messages, tools, resume, abortController, ...ids });
+  const stream = chat({ adapter, tools, abortController, ...run });
   return toServerSentEventsResponse(stream, { abortController });
 });
 listen();
