@@ -1,10 +1,12 @@
 // What test/frameworks cannot make a real server do.
 import { expect } from 'chai';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { question } from '../support/builders.js';
-import { encode, replay } from './support.js';
+import { encode, replay, runTurn } from './support.js';
 
-const read = (protocol, events, request?) =>
-  replay(protocol, [events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join('')], request);
+const sse = (events) => events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join('');
+const read = (protocol, events, request?) => replay(protocol, [sse(events)], request);
 const said = (messageId, delta) => ({ type: 'TEXT_MESSAGE_CHUNK', messageId, delta });
 const [STARTED, FINISHED] = [{ type: 'RUN_STARTED' }, { type: 'RUN_FINISHED' }];
 const pause = (interrupt) => ({
@@ -31,6 +33,16 @@ describe('AG-UI, as its official client reads it', () => {
     expect(whole.usage).to.include({ inputTokens: 4, outputTokens: 2 });
     const cut = await read('ag-ui', events);
     expect([cut.finishReason, cut.error.code]).to.eql(['interrupted', 'cut-short']);
+  });
+
+  it('ends a reply whose stream is left open after its run', async () => {
+    const server = createServer((_, response) =>
+      response.write(sse([said('a', 'One.'), FINISHED])),
+    );
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    const turn = await runTurn('ag-ui', `http://127.0.0.1:${server.address().port}`);
+    server.close();
+    expect(turn).to.include({ text: 'One.', finishReason: 'stop', thrown: undefined });
   });
 
   it('applies a delta to an earlier run’s activity, and passes over one to an unknown activity', async () => {
