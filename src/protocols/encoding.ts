@@ -12,7 +12,6 @@ import {
 import type { JsonObject } from '../model/json.js';
 import type { ChatMessage } from '../model/message.js';
 import { canCarry, canLink, isTextFile } from '../model/file-kinds.js';
-import { NO_RESULT as REASONS } from '../transcript/no-result.js';
 import { fitPicture } from './pictures.js';
 import { isObject, stringify } from './wire.js';
 
@@ -133,9 +132,9 @@ export function refusalsIn(history: readonly ChatMessage[]): Map<string | undefi
   );
   const refused = contentsOf(history, 'approval-response').filter(({ approved }) => !approved);
   return new Map(
-    refused.map(({ approvalId }) => {
-      const { callId, responseSchema } = asked.get(approvalId) ?? {};
-      return [callId, responseSchema ? REASONS.declined : REASONS.rejected];
-    }),
+    refused.map(({ approvalId }) => [
+      asked.get(approvalId)?.callId,
+      'The user declined this call.',
+    ]),
   );
 }
