@@ -18,6 +18,9 @@ import { asObject, asObjects, asString, parseJson } from './wire.js';
 const PREFIX = 'cf_agent_';
 /** An event of our own, which names the reply before its first chunk. */
 const RUN = 'run';
+/** Asks whether a reply is running. */
+const PROBE = { type: `${PREFIX}stream_resume_request`, probeId: 'probe' };
+const PROBE_MS = 2000;
 
 /** Cloudflare's chat agents, with one agent for each thread. */
 export const cloudflareAgents: Protocol = {
@@ -36,23 +39,20 @@ export const cloudflareAgents: Protocol = {
     const held = await readMessages(service, request.threadId);
     const answers = answersFor(request, held);
     const url = agentUrl(service.endpoint, request.threadId);
-    if (request.messages.at(-1)?.role === 'tool' && answers.length > 0)
-      return { url, body, talk: goOn(answers, body) };
-    const reminder = reminderFor(request, held);
-    if (reminder.length > 0) return { url, body, talk: goOn(reminder, body) };
+    const isAnswer = request.messages.at(-1)?.role === 'tool';
+    const results = isAnswer ? answers : reminderFor(request, held);
+    if (results.length > 0) {
+      const last = { ...results.pop(), clientTools: body.clientTools, autoContinue: true };
+      return { url, body, talk: ask([...results, last]) };
+    }
     const runId = createId();
     const { kept, added } = changeFor(request, asObjects(body.messages), held);
     const messages = [...(kept ?? []), ...added];
-    const talk: Talk = async function* (open, headers) {
-      const socket = await openBare(open, headers);
-      for (const answer of answers) socket.send(answer);
-      // Once the agent has these, the request holds nothing new, and so drops what it leaves out.
-      if (kept && added.length > 0) socket.send({ type: `${PREFIX}chat_messages`, messages });
-      const init = { method: 'POST', body: serialize({ ...body, messages }) };
-      socket.send({ type: `${PREFIX}use_chat_request`, id: runId, init });
-      yield* follow(socket, runId);
-    };
-    return { url, body, runId, talk };
+    // Once the agent has these, the request holds nothing new, and so drops what it leaves out.
+    const stored = kept && added.length > 0 ? [{ type: `${PREFIX}chat_messages`, messages }] : [];
+    const init = { method: 'POST', body: serialize({ ...body, messages }) };
+    const question = { type: `${PREFIX}use_chat_request`, id: runId, init };
+    return { url, body, runId, talk: ask([...answers, ...stored, question], runId) };
   },
   runs: {
     isAlwaysStopped: true,
@@ -72,17 +72,38 @@ function openBare(open: () => Promise<Socket>, headers: HeaderRecord): Promise<S
 }
 
 /**
- * The socket that answers is sent the reply only after a handshake, by when a short one is gone.
- * Any other socket hears all of it, so one is opened first to listen.
+ * A socket that goes on after tools, or that probes, is sent the reply only after a handshake, by
+ * when a short one is gone. Any other socket hears all of it, so a second one listens.
  */
-const goOn = (answers: JsonObject[], { clientTools }: JsonObject): Talk =>
+const ask = (messages: JsonObject[], runId?: string): Talk =>
   async function* (open, headers) {
-    const listener = await openBare(open, headers);
-    const speaker = await open();
-    for (const answer of answers)
-      speaker.send({ ...answer, clientTools, autoContinue: answer === answers.at(-1) });
-    yield* follow(listener);
+    const [listener, speaker] = await Promise.all([
+      openBare(open, headers),
+      openBare(open, headers),
+    ]);
+    for (const message of messages) speaker.send(message);
+    const events = follow(listener, runId);
+    const probing = setTimeout(() => speaker.send(PROBE), PROBE_MS);
+    const first = await new Promise<IteratorResult<string>>((resolve, reject) => {
+      events.next().then(resolve, reject);
+      // If only this socket is lost, the reply still comes on the other.
+      watch(speaker, reject).catch(() => undefined);
+    }).finally(() => clearTimeout(probing));
+    if (!first.done) yield first.value;
+    yield* events;
   };
+
+/** An agent that throws before its reply begins tells nobody, but a probe then finds it idle. */
+async function watch(speaker: Socket, fail: (error: Error) => void): Promise<void> {
+  let hasBegun = false;
+  for await (const text of speaker) {
+    if (hasBegun) continue;
+    const { type, outcome } = asObject(parseJson(text));
+    if (type === `${PREFIX}stream_resume_none` || outcome === 'skipped')
+      fail(new ThreadkeepError('server-error', 'The agent gave no reply. Its log may say why.'));
+    hasBegun = type === `${PREFIX}stream_resuming` || type === `${PREFIX}use_chat_response`;
+  }
+}
 
 /** Deletes an agent's messages. It confirms that only to its other sockets. */
 export const clear: Talk = async function* (open, headers) {
@@ -100,7 +121,7 @@ const join = ({ runId }: RunRef, { isStopping = false } = {}): Talk =>
       if (isStopping && id) socket.send({ type: `${PREFIX}chat_request_cancel`, id });
     };
     cancel(runId);
-    socket.send({ type: `${PREFIX}stream_resume_request`, probeId: 'probe' });
+    socket.send(PROBE);
     // A reply that was still queued has not heard the first cancel.
     yield* follow(socket, runId || undefined, cancel);
   };
@@ -139,8 +160,8 @@ async function* follow(
     if (!hasBegun) yield JSON.stringify({ type: RUN, id });
     hasBegun = true;
     const body = asString(frame.body);
-    if (frame.error || frame.outcome === 'skipped') {
-      yield JSON.stringify({ type: 'error', errorText: body || 'The agent skipped the message.' });
+    if (frame.error) {
+      yield JSON.stringify({ type: 'error', errorText: body });
     } else if (frame.done) {
       const wasCut = frame.outcome === 'aborted' || frame.outcome === 'recovering';
       if (wasCut) yield '{"type":"abort"}';

@@ -1,4 +1,6 @@
 import { expect } from 'chai';
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
 import { stopWorkers } from '../e2e/support/faults.js';
 import { until } from '../support/builders.js';
 import { describeFramework } from './harness.js';
@@ -12,6 +14,16 @@ const held = (chat, threadId) =>
     const messages = await (await fetch(url)).json();
     return messages.map(({ parts }) => parts.map(({ text }) => text ?? '').join(''));
   }, threadId);
+
+const setEndpoint = (chat, from, to) =>
+  chat.run(
+    (_, from, to) => {
+      const element = document.querySelector('agent-chat');
+      element.endpoint = element.endpoint.replace(from, to);
+    },
+    from,
+    to,
+  );
 
 async function say(chat, words) {
   await chat.ask(words);
@@ -43,6 +55,45 @@ describeFramework('Cloudflare Agents', {
       await answers(chat, 'Once upon a time.');
       expect([await chat.count('Once upon'), model.requests.length]).to.eql([2, 3]);
       return ['refund 701'];
+    });
+
+    it('reconnects when its socket is lost, and shows each word once', async (chat, model) => {
+      const { port } = new URL(await chat.run(() => document.querySelector('agent-chat').endpoint));
+      const links = [];
+      const relay = createServer((link) => {
+        const agent = connect(Number(port), '127.0.0.1');
+        for (const end of [link, agent]) links.push(end.on('error', () => {}));
+        // Without compression, the test can read what the agent sends.
+        const plain = (data) => data.toString('latin1').replace('permessage-deflate', 'none');
+        link.on('data', (data) => agent.write(plain(data), 'latin1'));
+        agent.pipe(link);
+      });
+      const cut = () => links.splice(0).forEach((end) => end.destroy());
+      try {
+        await once(relay.listen(0, '127.0.0.1'), 'listening');
+        await setEndpoint(chat, `:${port}`, `:${relay.address().port}`);
+        await chat.ask('Track 701, then a story');
+        await chat.shows('Once upon');
+        cut();
+        let replayed = '';
+        relay.on('connection', () => links.at(-1).on('data', (data) => (replayed += data)));
+        await until(() => replayed.includes('replayComplete'));
+        model.finishStory();
+        await answers(chat, 'Once upon a time.');
+        expect([await chat.count('Once upon'), model.requests.length]).to.eql([1, 2]);
+      } finally {
+        relay.close();
+        cut();
+      }
+      return ['track 701'];
+    });
+
+    it('offers Retry when the agent throws before it answers', async (chat) => {
+      await setEndpoint(chat, '/agents/chat', '/agents/broken');
+      await chat.ask('One');
+      await chat.shows('The agent gave no reply');
+      await chat.shows('Retry');
+      return [];
     });
 
     it('goes on from the version in view', async (chat, model) => {

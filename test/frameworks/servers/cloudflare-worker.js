@@ -17,6 +17,12 @@ export class Chat extends AIChatAgent {
   }
 }
 
+export class Broken extends AIChatAgent {
+  onChatMessage() {
+    throw new Error('The agent has no key.');
+  }
+}
+
 export default {
   fetch: async (request, env) =>
     (await routeAgentRequest(request, env, { cors: true })) ?? new Response(null, { status: 404 }),

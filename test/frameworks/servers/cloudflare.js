@@ -4,6 +4,7 @@ import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { build } from 'esbuild';
 import workerd from 'workerd';
 
+const CLASSES = ['Chat', 'Broken'];
 const folder = '../node_modules/.cache/workerd';
 await rm(folder, { recursive: true, force: true });
 await mkdir(`${folder}/state`, { recursive: true });
@@ -31,8 +32,8 @@ await writeFile(
         modules = [(name = "worker.js", esModule = embed "worker.js")],
         compatibilityDate = "2026-01-01",
         compatibilityFlags = ["nodejs_compat"],
-        bindings = [(name = "Chat", durableObjectNamespace = "Chat"), ${variables}],
-        durableObjectNamespaces = [(className = "Chat", uniqueKey = "chat", enableSql = true)],
+        bindings = [${CLASSES.map((name) => `(name = "${name}", durableObjectNamespace = "${name}")`)}, ${variables}],
+        durableObjectNamespaces = [${CLASSES.map((name) => `(className = "${name}", uniqueKey = "${name}", enableSql = true)`)}],
         durableObjectStorage = (localDisk = "state"),
       )),
       (name = "state", disk = (path = "state", writable = true)),
