@@ -2,6 +2,7 @@ import { untilAborted } from '../model/abort.js';
 import type { StreamOptions } from '../model/client.js';
 import { fromErrorInfo, ThreadkeepError, toErrorInfo } from '../model/errors.js';
 import { createId } from '../model/ids.js';
+import { BUILT_IN_PROTOCOLS } from '../protocols/built-in.js';
 import { clientOf } from '../protocols/client-of.js';
 import { isSocketUrl } from '../protocols/socket.js';
 import type { Call, FrameReply, Need, ReplyEvent, StartTask, Supply } from './messages.js';
@@ -13,8 +14,8 @@ const READ_MS = 3000;
 export function asSite(site: string, { connection }: Call, credentials: Call['credentials']) {
   const isOwn = new URL(connection.endpoint).origin === site;
   // The site's own WebSocket would have carried them to any origin.
-  const isSent = credentials === 'include' || isOwn || isSocketUrl(connection.endpoint);
-  return isSent ? credentials : 'omit';
+  const isSocket = isSocketUrl(connection.endpoint) || BUILT_IN_PROTOCOLS[connection.protocol]?.usesSockets;
+  return credentials === 'include' || isOwn || isSocket ? credentials : 'omit';
 }
 
 /** One reply, kept from its start for whichever of the site's pages reads it next. */

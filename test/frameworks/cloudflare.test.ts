@@ -34,7 +34,7 @@ describeFramework('Cloudflare Agents', {
   server: 'cloudflare.js',
   source: 'cloudflare-worker.js',
   more(it) {
-    it('rejoins a reply whose worker has died, and can then stop it', async (chat, model) => {
+    it('stops a reply whose worker has died, and shows the end of one that it missed', async (chat, model) => {
       await chat.ask('Refund 701, then a story');
       await approve(chat);
       await until(async () => (await chat.dump()).includes('Once upon'));
@@ -46,12 +46,14 @@ describeFramework('Cloudflare Agents', {
       await until(() => model.requests[1].isClosed);
       await answers(chat, 'Once upon');
 
+      // This one ends while nothing is listening, so only the history has its end.
       await chat.ask('Another story');
       await until(async () => (await chat.count('Once upon')) === 2);
+      const threadId = await chat.run(() => document.querySelector('agent-chat').threadId);
       await stopWorkers(chat);
-      await chat.reload();
-      await chat.becomes('streaming');
       model.finishStory();
+      await until(async () => (await held(chat, threadId)).at(-1) === 'Once upon a time.');
+      await chat.reload();
       await answers(chat, 'Once upon a time.');
       expect([await chat.count('Once upon'), model.requests.length]).to.eql([2, 3]);
       return ['refund 701'];
