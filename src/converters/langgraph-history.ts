@@ -1,5 +1,5 @@
 import { fromLangChain } from './langchain.js';
-import type { HeaderSource } from '../model/client.js';
+import { withService, type HistoryAccess } from './history-service.js';
 import { filesIn } from '../model/content.js';
 import { ThreadkeepError } from '../model/errors.js';
 import type { ChatHistory, HistoryThread } from '../model/history.js';
@@ -18,15 +18,11 @@ import {
 } from '../protocols/langgraph-messages.js';
 import { ORIGINAL_ID, threadUrl, toUuid } from '../protocols/langgraph-threads.js';
 import { below } from '../protocols/runs.js';
-import { Service } from '../protocols/service.js';
+import type { Service } from '../protocols/service.js';
 import { asObject, asObjects, asString, isObject, parseJson } from '../protocols/wire.js';
 import { titleOf } from '../transcript/title.js';
 
-export interface LangGraphHistoryOptions {
-  /** The server's base URL. A relative one is resolved against the page. */
-  readonly endpoint: string;
-  readonly headers?: HeaderSource | undefined;
-  readonly credentials?: RequestCredentials | undefined;
+export interface LangGraphHistoryOptions extends HistoryAccess {
   /** List only the threads whose metadata holds this. A new thread gets that of `body.metadata`. */
   readonly metadata?: JsonObject | undefined;
 }
@@ -120,30 +116,6 @@ function toTranscript(rows: readonly JsonObject[], interrupts: readonly JsonObje
       message,
     ];
   });
-}
-
-async function withService<T>(
-  { endpoint, headers, credentials }: LangGraphHistoryOptions,
-  signal: AbortSignal = new AbortController().signal,
-  work: (service: Service) => Promise<T>,
-): Promise<T> {
-  if (!endpoint) throw new ThreadkeepError('invalid', '`langGraphHistory` needs an `endpoint`.');
-  const isAsked = typeof headers === 'function';
-  const connection = {
-    endpoint: new URL(endpoint, globalThis.document?.baseURI).href,
-    protocol: 'langgraph',
-    headers: isAsked ? await headers({ refresh: false }) : headers,
-    credentials,
-  };
-  const refreshHeaders = isAsked ? async () => headers({ refresh: true }) : undefined;
-  const service = new Service(connection, {}, { refreshHeaders }, { signal, onWait() {} });
-  try {
-    return await work(service);
-  } catch (error) {
-    throw service.withoutCredentials(error);
-  } finally {
-    service.close();
-  }
 }
 
 /** Gives nothing for a 404. Taking any other answer for an empty thread would empty the cache. */

@@ -14,7 +14,8 @@ const READ_MS = 3000;
 export function asSite(site: string, { connection }: Call, credentials: Call['credentials']) {
   const isOwn = new URL(connection.endpoint).origin === site;
   // The site's own WebSocket would have carried them to any origin.
-  const isSocket = isSocketUrl(connection.endpoint) || BUILT_IN_PROTOCOLS[connection.protocol]?.usesSockets;
+  const isSocket =
+    isSocketUrl(connection.endpoint) || BUILT_IN_PROTOCOLS[connection.protocol]?.usesSockets;
   return credentials === 'include' || isOwn || isSocket ? credentials : 'omit';
 }
 
