@@ -4,7 +4,7 @@ import * as backends from '../../src/converters/all.js';
 import { checkMessages } from '../../src/owners/history/checks.js';
 import { rejection } from '../support/builders.js';
 
-const { langGraphHistory: _history, ...CONVERTERS } = backends;
+const { cloudflareHistory: _cloudflare, langGraphHistory: _langGraph, ...CONVERTERS } = backends;
 const said = (words) => ({ role: 'user', content: words, parts: [{ type: 'text', text: words }] });
 
 const WORDS = `user assistant tool system ai human reasoning activity text file image document audio
