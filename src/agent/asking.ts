@@ -4,8 +4,8 @@ import { contentsOf, type ApprovalRequestContent, type ToolCallContent } from '.
 import { defined } from '../model/defined.js';
 import { createId } from '../model/ids.js';
 import type { Turn } from '../model/turn.js';
-import { asObject } from '../protocols/wire.js';
 import { whyRefused, whyRefusedQuickly } from '../schema/arguments.js';
+import { titlesOf } from '../schema/titles.js';
 import type { ThreadStore } from '../storage/thread-store.js';
 import { failure } from './closing-message.js';
 import type { AgentSettings } from './commands.js';
@@ -65,14 +65,10 @@ function toRequest(
   { callId, name, arguments: input }: ToolCallContent,
   { title, parameters, responseSchema }: OfferedTool,
 ): ApprovalRequestContent {
-  const titled = Object.entries(asObject(parameters?.properties)).flatMap(([key, schema]) => {
-    const label = asObject(schema).title;
-    return typeof label === 'string' ? [[key, label] as const] : [];
-  });
   return defined({
     ...{ type: 'approval-request', approvalId: callId, callId, name, arguments: input },
     ...{ title, responseSchema, pageTool: true },
-    labels: titled.length > 0 ? Object.fromEntries(titled) : undefined,
+    labels: titlesOf(parameters),
   } as const);
 }
 

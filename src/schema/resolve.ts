@@ -3,8 +3,10 @@ import type { JsonObject, JsonValue } from '../model/json.js';
 
 /** How many references and unions may stand between a property and its type. */
 const MAX_DEPTH = 8;
-/** References can make a small schema stand for a huge one, so no more of it than this is read. */
-const MAX_STEPS = 20_000;
+/** References can make a small schema stand for a huge one, so no more keywords than this are read. */
+const MAX_KEYWORDS = 100_000;
+/** How many types JSON Schema has. */
+const TYPE_COUNT = 7;
 
 export const isObject = (value: unknown): value is JsonObject =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -21,10 +23,20 @@ export interface Resolved extends JsonObject {
 
 /** Gives the function that resolves the parts of one schema. What it cannot follow has no type. */
 export function resolverOf(root: JsonObject): (given: JsonValue | undefined) => Resolved {
-  let steps = 0;
+  let left = MAX_KEYWORDS;
+  function mayRead(schema: JsonObject): boolean {
+    if (left < 0) return false;
+    const count = (part: JsonValue | undefined) => Object.keys(objectOf(part)).length;
+    const lists = [schema.required, schema.allOf, schema.anyOf, schema.oneOf].map(listOf);
+    left -= lists.reduce(
+      (sum, { length }) => sum + length,
+      1 + count(schema) + count(schema.properties),
+    );
+    return left >= 0;
+  }
 
   function resolve(given: JsonValue | undefined, depth: number): Resolved {
-    if (!isObject(given) || depth > MAX_DEPTH || ++steps > MAX_STEPS) return { anyOf: [{}] };
+    if (!isObject(given) || depth > MAX_DEPTH || !mayRead(given)) return { anyOf: [{}] };
     const { $ref, allOf, anyOf, oneOf, nullable, ...own } = given;
     const inner = (each: JsonValue | undefined) => resolve(each, depth + 1);
     const keys = stringOf($ref)?.split('/').slice(1);
@@ -33,22 +45,30 @@ export function resolverOf(root: JsonObject): (given: JsonValue | undefined) => 
       root,
     );
     // Pydantic gives a class its own name as a title, which says nothing about a field of it.
+    if (!mayRead(objectOf(target))) return { anyOf: [{}] };
     const { title, ...untitled } = objectOf(target);
     const bases = [...(keys ? [title === keys.at(-1) ? untitled : target] : []), ...listOf(allOf)];
     const parts = bases.map(inner);
     const listed = listOf(anyOf ?? oneOf).map(inner);
     const union: JsonObject[] = (
       listed.length > 0 ? listed : parts.filter((each) => each.anyOf.length > 1)
-    )
-      .flatMap((each) => each.anyOf)
-      .slice(0, MAX_STEPS);
+    ).flatMap((each) => each.anyOf);
     const others = union.filter(({ type }) => type !== 'null');
-    const shared = [...parts, own].reduce(merge, {});
+    const shared = [...parts, own].reduce(
+      (all, each) => (mayRead(all) ? merge(all, each) : all),
+      {} as JsonObject,
+    );
     const branches = (union.length > 0 ? union : [{}]).flatMap((branch): JsonObject[] => {
+      if (!mayRead(shared) || !mayRead(branch)) return [{}];
       const merged = merge(shared, branch);
       const { type } = merged;
-      return Array.isArray(type) ? listOf(type).map((type) => ({ ...merged, type })) : [merged];
+      return Array.isArray(type)
+        ? listOf(type)
+            .slice(0, TYPE_COUNT)
+            .map((type) => ({ ...merged, type }))
+        : [merged];
     });
+    if (left < 0) return { anyOf: [{}] };
     return {
       ...(others.length === 1 ? merge(others[0]!, shared) : shared),
       anyOf: nullable === true ? [...branches, { type: 'null' }] : branches,

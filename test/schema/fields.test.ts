@@ -144,6 +144,16 @@ describe('a schema as fields', () => {
     expect(titles).to.eql({ eur: 'Amount', 'to.iban': 'Account' });
   });
 
+  it('reads a bounded part of a schema that stands for a huge one, and all of a large real one', () => {
+    const keys = [...Array(10_000).keys()];
+    const huge = object(Object.fromEntries(keys.map((key) => [key, { $ref: '#' }])));
+    expect([fieldsOf(huge), titlesOf(huge)]).to.eql([undefined, undefined]);
+    const oneOf = keys.slice(0, 1000).map((key) => ({ const: key, title: `Town ${key}` }));
+    const town = { anyOf: [{ $ref: '#/$defs/Town' }, { type: 'null' }] };
+    const fields = fieldsOf(object({ from: town, to: town }, { $defs: { Town: { oneOf } } }));
+    expect(fields.map(({ choices }) => choices.length)).to.eql([1000, 1000]);
+  });
+
   it('names a field by its key', () => {
     expect(['deliveryDate', 'delivery_date', 'orderID', '_'].map(labelFor)).to.eql([
       'Delivery date',
