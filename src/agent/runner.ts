@@ -207,6 +207,9 @@ export class ThreadRunner {
       const own = await readBranchOf(store, message);
       const next = this.#actionFor({ ...own, queued: snapshot.queued.slice(index) });
       if (next.type === 'send-queued' || isAnswering(next)) return [own, next];
+      // A server may have taken it unheard. It must not wait at its own reply, and runs only once.
+      const { hasSought } = await readSnapshot(store, { leafId: null, soughtId: message.turnId });
+      if (hasSought) return [own, { type: 'send-queued', message }];
     }
     return [snapshot, { type: 'rest' }];
   }
