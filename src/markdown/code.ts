@@ -2,7 +2,7 @@ import { html, nothing } from 'lit';
 import { importOnFirstUse } from '../model/on-first-use.js';
 import { textOf, type Code, type Line } from './blocks.js';
 import { chunks } from './chunks.js';
-import { COPIED_MS, copyText } from './clipboard.js';
+import { COPIED_MS, copyText, NOT_COPIED_MS } from './clipboard.js';
 import { enhanced } from './enhanced.js';
 import { growingText } from './growing-text.js';
 import type { Run } from './highlight.js';
@@ -31,15 +31,15 @@ function linesTemplate({ language, parts }: Code, lines: Line[], offset: number)
 }
 
 async function copy(button: HTMLElement, { parts }: Code) {
-  if (!(await copyText(sourceOf(parts)))) return;
-  button.classList.add('copied');
-  setTimeout(() => button.classList.remove('copied'), COPIED_MS);
+  const isCopied = await copyText(sourceOf(parts));
+  const outcome = (button.className = isCopied ? 'copied' : 'not-copied');
+  setTimeout(() => button.classList.remove(outcome), isCopied ? COPIED_MS : NOT_COPIED_MS);
 }
 
 export function codeTemplate(code: Code, { labels, scripted }: View) {
   const onClick = (event: Event) => copy(event.currentTarget as HTMLElement, code);
   const button = html`<button type="button" part="code-copy" aria-live="polite" @click=${onClick}>
-    <span>${labels.copyCode}</span><span>${labels.copied}</span>
+    <span>${labels.copyCode}</span><span>${labels.copied}</span><span>${labels.notCopied}</span>
   </button>`;
   const lines = chunks(code.parts, [], (chunk, offset) => linesTemplate(code, chunk, offset));
   return html`<div class="code" part="code-block" dir="ltr">

@@ -1,3 +1,5 @@
+import { signedTex } from './maths-syntax.js';
+
 /** What each formula on the page was typeset from. */
 const sources = new WeakMap<Node, string>();
 
@@ -29,8 +31,7 @@ function swapForTex(event: ClipboardEvent) {
 }
 
 export function copyAsTex(math: Node, tex: string, display: boolean) {
-  const signs = display ? '$$' : '$';
-  sources.set(math, signs + tex.trim() + signs);
+  sources.set(math, signedTex(tex, display));
   // The same listener is added only once.
   document.addEventListener('copy', swapForTex);
 }

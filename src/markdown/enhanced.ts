@@ -1,6 +1,7 @@
 import type { ChildPart } from 'lit';
 import { AsyncDirective, directive } from 'lit/async-directive.js';
 import type { LateModule } from '../model/on-first-use.js';
+import { isAtOnce } from './at-once.js';
 
 /** How long enhancing may hold the main thread before the rest waits for another task. */
 const SLICE_MS = 6;
@@ -34,7 +35,7 @@ class Enhanced extends AsyncDirective {
   override update(part: ChildPart, [load, enhance, fallback]: Parameters<this['render']>) {
     this.#enhance = () => enhance(load.value);
     if (this.#state === 'plain') {
-      if (load.value && !queued && spent < SLICE_MS) this.#state = 'enhanced';
+      if (load.value && (isAtOnce() || (!queued && spent < SLICE_MS))) this.#state = 'enhanced';
       else this.#wait(load, part);
     }
     return this.#state === 'enhanced' ? timed(this.#enhance) : fallback;

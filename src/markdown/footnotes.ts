@@ -1,7 +1,7 @@
 import { html } from 'lit';
 import { growingText } from './growing-text.js';
 import type { View } from './options.js';
-import { footnoteKey, type FootnoteMark } from './syntax.js';
+import { footnoteKey, isFootnoteMark, type FootnoteMark } from './syntax.js';
 
 /** A link to an id would not reach into a shadow root, and every reply has a note 1. */
 function showNote({ currentTarget }: Event) {
@@ -10,13 +10,10 @@ function showNote({ currentTarget }: Event) {
   mark.closest('.markdown')?.querySelector<HTMLElement>(note)?.focus();
 }
 
-/** A number is a mark before its note arrives. Without a note, "[^a-z]" is only a pattern. */
-export function footnoteMarkTemplate(
-  { raw, label }: FootnoteMark,
-  { links, scripted }: View,
-): unknown {
+export function footnoteMarkTemplate(mark: FootnoteMark, { links, scripted }: View): unknown {
+  if (!isFootnoteMark(mark, links)) return growingText(mark.raw);
+  const { label } = mark;
   const key = footnoteKey(label);
-  if (!links[key] && !/^[1-9]\d*$/.test(label)) return growingText(raw);
   return links[key] && scripted
     ? html`<sup><button type="button" value=${key} @click=${showNote}>${label}</button></sup>`
     : html`<sup>${label}</sup>`;

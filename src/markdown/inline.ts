@@ -4,15 +4,14 @@ import type { MarkedToken, Token } from 'marked';
 import { decodeEntities } from './entities.js';
 import { footnoteMarkTemplate } from './footnotes.js';
 import { growingText } from './growing-text.js';
-import { ChatLexer } from './lexer.js';
+import { ChatLexer, linksIn } from './lexer.js';
 import { imageTemplate, linkTemplate } from './links.js';
 import { hasMarks, splitAtMarks, unmarked } from './marks.js';
 import type { Maths } from './maths-syntax.js';
 import { mathsTemplate } from './maths.js';
-import type { Links, View } from './options.js';
+import type { View } from './options.js';
 import type { FootnoteMark } from './syntax.js';
 
-const LABEL_OR_ESCAPE = /\[((?:\\.|[^[\]\\])+)\]|\\./gs;
 /** The start of a link, an image or a footnote, or a bare address. */
 const MAY_LINK = /[[@<]|:\/\/|www\./i;
 
@@ -74,16 +73,6 @@ function tokensTemplate(tokens: Token[], view: View): unknown[] {
         return growingText(token.raw);
     }
   });
-}
-
-/** The definitions that a text names. Marked lists all that it is given, for every text. */
-function linksIn(text: string, links: Links): Links {
-  const named = Object.create(null) as Links;
-  for (const [, name] of text.matchAll(LABEL_OR_ESCAPE)) {
-    const label = name?.replace(/\s+/g, ' ').toLowerCase();
-    if (label && links[label]) named[label] = links[label];
-  }
-  return named;
 }
 
 /** Only links, images, footnotes and marks depend on the view. */

@@ -23,6 +23,18 @@ type Extensions = NonNullable<Lexer['options']['extensions']>;
 
 const plain = (raw: string): Token => ({ type: 'plain', raw });
 
+const LABEL_OR_ESCAPE = /\[((?:\\.|[^[\]\\])+)\]|\\./gs;
+
+/** The definitions that a text names. Marked lists all that it is given, for every text. */
+export function linksIn(text: string, links: Links): Links {
+  const named = Object.create(null) as Links;
+  for (const [, name] of text.matchAll(LABEL_OR_ESCAPE)) {
+    const label = name?.replace(/\s+/g, ' ').toLowerCase();
+    if (label && links[label]) named[label] = links[label];
+  }
+  return named;
+}
+
 /** Marked's lexer with the chat syntax, and with bounds on its depth and its work. */
 export class ChatLexer extends Lexer {
   /** For each top-level block, the length of the source from its start to the end. */

@@ -1,26 +1,15 @@
 import { html, nothing } from 'lit';
 import { AsyncDirective, directive } from 'lit/async-directive.js';
+import { EMBEDDED_IMAGE, LINK_SCHEME, parseAddress } from './addresses.js';
 import type { View } from './options.js';
 
-const LINK_SCHEME = /^(?:https?|mailto|tel):$/;
 const WEB_SCHEME = /^https?:$/;
 const SOME_SITE = 'https://relative.invalid';
-/** These fetch nothing and, unlike SVG, hold no markup. */
-const EMBEDDED_IMAGE = /^data:image\/(?:png|jpeg|gif|webp|avif)[;,]/i;
-
-/** Parses as the browser will, which drops tabs and ignores case. Relative addresses get `base`. */
-function parse(href: string, base?: string) {
-  try {
-    return new URL(href, base);
-  } catch {
-    return undefined;
-  }
-}
 
 /** A server does not know the site's origin, so there only a relative address is within it. */
 function isWithinSite(href: string, scripted: boolean): boolean {
-  if (!scripted) return !parse(href) && parse(href, SOME_SITE)?.origin === SOME_SITE;
-  const url = parse(href, document.baseURI);
+  if (!scripted) return !parseAddress(href) && parseAddress(href, SOME_SITE)?.origin === SOME_SITE;
+  const url = parseAddress(href, document.baseURI);
   return url?.origin === location.origin && WEB_SCHEME.test(url.protocol);
 }
 
@@ -36,11 +25,11 @@ export function linkTemplate(
   view: View,
   text?: string,
 ) {
-  if (!LINK_SCHEME.test(parse(href, SOME_SITE)?.protocol ?? '')) return content;
+  if (!LINK_SCHEME.test(parseAddress(href, SOME_SITE)?.protocol ?? '')) return content;
   // prettier-ignore
   const usual = html`<a part="link" href=${href} title=${title || nothing} target=${targetFor(href, view.scripted)} rel="noopener noreferrer">${content}</a>`;
   if (!view.renderPiece || text === undefined) return usual;
-  const url = parse(href, document.baseURI);
+  const url = parseAddress(href, document.baseURI);
   if (!url || !LINK_SCHEME.test(url.protocol)) return usual;
   // A router would take a path that starts with two slashes for another site.
   const path = isWithinSite(href, true)
@@ -53,11 +42,11 @@ class ConsentedImage extends AsyncDirective {
   #accepted?: string;
 
   render(href: string, title: string, alt: string, view: View): unknown {
-    const url = parse(href, view.scripted ? document.baseURI : undefined);
+    const url = parseAddress(href, view.scripted ? document.baseURI : undefined);
     const embedded = EMBEDDED_IMAGE.test(href);
     if (!url || !(embedded || WEB_SCHEME.test(url.protocol))) return alt;
 
-    const allowed = view.imageOrigins?.some((origin) => parse(origin)?.origin === url.origin);
+    const allowed = view.imageOrigins?.some((origin) => parseAddress(origin)?.origin === url.origin);
     if (embedded || allowed || this.#accepted === href) {
       // prettier-ignore
       const usual = html`<img part="image" referrerpolicy="no-referrer" src=${url.href} alt=${alt} title=${title || nothing}>`;

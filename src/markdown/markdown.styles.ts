@@ -188,9 +188,13 @@ export const markdownStyles = css`
     border-color: var(--_muted);
     color: var(--_text);
   }
-  .markdown .bar button:not(.copied) > :last-child,
-  .markdown .copied > :first-child {
+  .markdown .bar button:not(.copied) > :nth-child(2),
+  .markdown .bar button:not(.not-copied) > :last-child,
+  .markdown :is(.copied, .not-copied) > :first-child {
     display: none;
+  }
+  .markdown .not-copied > * {
+    color: var(--_danger);
   }
 
   .markdown sup {
@@ -209,7 +213,11 @@ export const markdownStyles = css`
     color: var(--_muted);
     font-size: 0.875em;
   }
+  .markdown .note > span {
+    max-width: 30%;
+  }
   .markdown .note > div {
+    flex: 1;
     min-width: 0;
   }
   .markdown :not(.note) + .note {
@@ -217,8 +225,8 @@ export const markdownStyles = css`
     border-top: 1px solid var(--_border);
   }
 
-  /* Each side has a shadow that stays put, under a cover that scrolls away with the table. */
-  .markdown .table {
+  /* Each side has a shadow that stays put, under a cover that scrolls away with the content. */
+  .markdown :is(.table, .scrolls) {
     overflow-x: auto;
     background:
       linear-gradient(
@@ -252,6 +260,15 @@ export const markdownStyles = css`
     text-align: var(--_start);
     vertical-align: top;
     overflow-wrap: break-word;
+  }
+  .markdown table:not(.long) :is(th, td):not(.phrase, .sentence) {
+    word-break: keep-all;
+  }
+  .markdown .phrase {
+    min-width: 9em;
+  }
+  .markdown .sentence {
+    min-width: 14em;
   }
   .markdown th {
     background: color-mix(in srgb, var(--_text) 6%, #0000);
@@ -295,8 +312,52 @@ export const markdownStyles = css`
     padding: 0.25em 0;
     overflow: auto hidden;
   }
+  /* A formula in a sentence breaks after its operators. A part that cannot break scrolls. */
+  .markdown .formula:has(math) {
+    display: inline-flex;
+    max-width: 100%;
+    margin-block: -0.25em;
+    padding-block: 0.25em;
+    overflow: auto hidden;
+  }
+  .markdown .formula > math {
+    display: inline-flex;
+    flex-wrap: wrap;
+    align-items: baseline;
+    row-gap: 0.4em;
+  }
+  /* Noto Sans Math comes last, since its older releases cannot stretch a bracket. */
   .markdown math {
-    font-family: 'Cambria Math', 'STIX Two Math', 'Noto Sans Math', math;
+    font-family:
+      'Cambria Math', 'STIX Two Math', 'Latin Modern Math', 'DejaVu Math TeX Gyre', math,
+      'Noto Sans Math';
     font-size: 1.1em;
+  }
+
+  /* Nothing scrolls on paper. */
+  @media print {
+    .markdown :is(.blocks, .lines, .piece, .long > *, .table, pre, [data-tex][dir]) {
+      overflow: visible;
+      contain: none;
+    }
+    .markdown :is(.table, .scrolls) {
+      background: none;
+    }
+    .markdown .lines {
+      width: auto;
+      white-space: pre-wrap;
+      overflow-wrap: anywhere;
+    }
+    .markdown table :is(th, td) {
+      width: auto;
+      min-width: 0;
+      overflow-wrap: anywhere;
+    }
+    .markdown tr {
+      break-inside: avoid;
+    }
+    .markdown .bar button {
+      display: none;
+    }
   }
 `;

@@ -1,5 +1,6 @@
 import { AsyncDirective, directive, type Part } from 'lit/async-directive.js';
 import { guard } from 'lit/directives/guard.js';
+import { isAtOnce } from './at-once.js';
 import { GrowingDocument } from './growing-document.js';
 import { Marks } from './marks.js';
 import type { MarkdownOptions, View } from './options.js';
@@ -55,7 +56,8 @@ class MarkdownDirective extends AsyncDirective {
     const drawn = this.#document.length;
     this.#document.rewindFor(text);
     // A mark may arrive long after its sentence, and what is on the page must not go meanwhile.
-    const end = (options.marks?.length ? drawn : this.#document.length) + FRAME_LENGTH;
+    const start = options.marks?.length ? drawn : this.#document.length;
+    const end = isAtOnce() ? text.length : start + FRAME_LENGTH;
     const hasRest = text.length > end;
     this.#drawRest = hasRest ? () => this.setValue(this.#draw(text, options)) : undefined;
     if (this.#drawRest && this.isConnected) this.#frame = requestAnimationFrame(this.#drawRest);

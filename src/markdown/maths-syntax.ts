@@ -64,3 +64,12 @@ export function inlineMaths(source: string, before: string): Maths | undefined {
   if (source[0] === '$' && ((touchesWord && !COMMAND.test(tex)) || PRICE.test(tex))) return;
   return token;
 }
+
+/** A formula as it is copied. */
+export function signedTex(tex: string, display: boolean): string {
+  const signs = display ? '$$' : '$';
+  return signs + tex.trim() + signs;
+}
+
+/** A quick guess, made without lexing. */
+export const mayHaveMaths = (text: string) => /\$\$|\\[([]|\\begin|\$[^$\n]*[^\s$]\$/.test(text);

@@ -12,7 +12,7 @@ export interface MarkdownOptions {
   renderPiece?: RenderPiece | undefined;
   /** In the order of their places. */
   marks?: readonly Mark[] | undefined;
-  labels: { copyCode: string; copied: string; loadImage: string; table: string; code: string };
+  labels: Record<'copyCode' | 'copied' | 'notCopied' | 'loadImage' | 'table' | 'code', string>;
 }
 
 /** Link reference definitions by label. */

@@ -1,6 +1,7 @@
 // Where chat Markdown departs from GFM, besides maths.
 import type { Lexer, Token, Tokens } from 'marked';
 import { blockMaths } from './maths-syntax.js';
+import type { Links } from './options.js';
 
 export interface Footnote {
   type: 'footnote';
@@ -60,6 +61,10 @@ export function footnoteMark(source: string): FootnoteMark | undefined {
   const [raw, label = ''] = FOOTNOTE_MARK.exec(source) ?? [];
   return raw ? { type: 'footnote-mark', raw, label } : undefined;
 }
+
+/** A number is a mark before its note arrives. Without a note, "[^a-z]" is only a pattern. */
+export const isFootnoteMark = ({ label }: FootnoteMark, links: Links) =>
+  Boolean(links[footnoteKey(label)]) || /^[1-9]\d*$/.test(label);
 
 export const isMarkdown = (language = '') => /^(?:markdown|md)(?!\S)/i.test(language);
 

@@ -9,6 +9,8 @@ import type { View } from './options.js';
 const TEXT_LENGTHS = [6, 12, 24, 48, Infinity];
 /** The longest word that each of them holds without breaking it. */
 const WORD_LENGTHS = [6, 12, 18, 26, Infinity];
+/** A cell with more characters than these is given room for a phrase, or for a sentence. */
+const [SHORT_TEXT, LONG_TEXT] = [12, 32];
 /** Past this many empty cells, the end of a row is left out. */
 const MAX_PADDING = 8;
 
@@ -48,10 +50,15 @@ export function tableTemplate({ head, align, parts }: Table, view: View) {
   });
   const key = [view, ...classes];
 
+  // Left to itself, a browser narrows a column to its longest word before it lets a table scroll.
+  const classOf = (text: string, column: number) =>
+    long || text.length <= SHORT_TEXT
+      ? classes[column]
+      : `${align[column] ?? ''} ${text.length > LONG_TEXT ? 'sentence' : 'phrase'}`;
   const heading = (text: string, column: number) =>
-    html`<th role="columnheader" class=${classes[column]}>${inlineTemplate(text, view)}</th>`;
+    html`<th role="columnheader" class=${classOf(text, column)}>${inlineTemplate(text, view)}</th>`;
   const cell = (text: string, column: number) =>
-    html`<td role="cell" class=${classes[column]}>${inlineTemplate(text, view)}</td>`;
+    html`<td role="cell" class=${classOf(text, column)}>${inlineTemplate(text, view)}</td>`;
   // prettier-ignore
   const row = (cells: string[]) =>
     guard([cells, ...key], () => html`<tr role="row">${withoutPadding(cells).map(cell)}</tr>`);

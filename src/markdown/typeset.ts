@@ -1,5 +1,6 @@
 import temml from 'temml';
 import { copyAsTex } from './copy-tex.js';
+import { fit } from './fit-maths.js';
 
 /** A longer formula is shown as its source. */
 const MAX_LENGTH = 5000;
@@ -55,10 +56,11 @@ function confine(node: MathNode) {
 export function typeset(tex: string, displayMode: boolean): Node | undefined {
   if (tex.length > MAX_LENGTH) return;
   try {
-    const tree = toTree(tex, { displayMode, throwOnError: true, maxSize: [20, 200] });
+    const tree = toTree(tex, { displayMode, wrap: 'tex', throwOnError: true, maxSize: [20, 200] });
     confine(tree);
     const math = tree.toNode();
     decorate(math);
+    fit(math);
     copyAsTex(math, tex, displayMode);
     return math;
   } catch {

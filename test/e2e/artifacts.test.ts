@@ -91,7 +91,8 @@ describe('An artifact', () => {
       content,
     });
     await chat.run(() => {
-      navigator.clipboard.writeText = async (text) => void (globalThis.copied = text);
+      navigator.clipboard.write = async ([item]) =>
+        void (globalThis.copied = await (await item.getType('text/plain')).text());
       HTMLAnchorElement.prototype.click = async function () {
         globalThis.saved = [this.download, await (await fetch(this.href)).text()];
       };

@@ -1,6 +1,7 @@
 export const labels = {
   copyCode: 'Copy',
   copied: 'Copied',
+  notCopied: 'Could not copy',
   loadImage: 'Load image',
   table: 'Table',
   code: 'Code',

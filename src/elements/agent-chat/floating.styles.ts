@@ -124,8 +124,35 @@ export const floatingStyles = css`
   }
 
   @media print {
-    .threadkeep.closed {
+    .threadkeep.closed,
+    .launcher,
+    .sidebar,
+    .scrim,
+    .header > :not(h2),
+    message-input {
       display: none;
+    }
+
+    .panel,
+    .main {
+      display: block;
+    }
+
+    /* An open chat follows its page, which it would otherwise cover on every sheet. */
+    .threadkeep.floating:not(.closed) {
+      position: static;
+      display: block;
+      flex: 100%;
+      grid-column: 1 / -1;
+      height: auto;
+    }
+
+    .threadkeep.floating.floating .panel.panel {
+      position: static;
+      width: 100%;
+      height: auto;
+      border: 0;
+      box-shadow: none;
     }
   }
 `;

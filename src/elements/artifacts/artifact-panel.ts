@@ -2,7 +2,7 @@ import { html, LitElement, nothing, type PropertyDeclarations } from 'lit';
 import { guard } from 'lit/directives/guard.js';
 import { keyed } from 'lit/directives/keyed.js';
 import type { OpenConversation } from '../../core.js';
-import { COPIED_MS, copyText } from '../../markdown/clipboard.js';
+import { COPIED_MS, copyText, NOT_COPIED_MS } from '../../markdown/clipboard.js';
 import { markdown } from '../../markdown/markdown.js';
 import { ARTIFACT_STRINGS } from '../localize/english/artifacts.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
@@ -55,7 +55,7 @@ export class ArtifactPanel extends LitElement {
   #all: readonly Version[] = [];
   #shown: Version | undefined;
   #showsSource = false;
-  #isCopied = false;
+  #isCopied: boolean | undefined;
   #wasOpen = false;
   #opener: HTMLElement | undefined;
 
@@ -119,6 +119,7 @@ export class ArtifactPanel extends LitElement {
             ? iconButton(SOURCE, words.artifactSource, toggleSource, { pressed: this.#showsSource })
             : nothing
         }
+        <small role="status">${this.#isCopied === false ? words.notCopied : ''}</small>
         ${this.#isCopied ? iconButton(CHECK, words.copied, this.#copy) : iconButton(COPY, words.copy, this.#copy)}
         ${iconButton(DOWNLOAD, words.artifactDownload, () => downloadArtifact(shown, title))}
         ${iconButton(CLOSE, words.artifactClose, this.#close)}
@@ -209,9 +210,9 @@ export class ArtifactPanel extends LitElement {
   };
 
   readonly #copy = async (): Promise<void> => {
-    const show = (isCopied: boolean) => ((this.#isCopied = isCopied), this.requestUpdate());
+    const show = (isCopied?: boolean) => ((this.#isCopied = isCopied), this.requestUpdate());
     show(await copyText(this.#shown?.content ?? ''));
-    setTimeout(() => show(false), COPIED_MS);
+    setTimeout(() => show(), this.#isCopied ? COPIED_MS : NOT_COPIED_MS);
   };
 
   readonly #onKeyDown = (event: KeyboardEvent): void => {

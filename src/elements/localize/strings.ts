@@ -5,7 +5,7 @@ import type { BLOCK_STRINGS } from './english/blocks.js';
 import type { CHAT_STRINGS } from './english/chat.js';
 import type { CITATION_STRINGS } from './english/citations.js';
 import type { FORM_STRINGS } from './english/form.js';
-import type { MARKDOWN_STRINGS } from './english/markdown.js';
+import type { MARKDOWN_STRINGS, SPEECH_STRINGS } from './english/markdown.js';
 import type { MCP_STRINGS } from './english/mcp.js';
 import type { PAGING_STRINGS } from './english/paging.js';
 import type { QUESTION_STRINGS } from './english/questions.js';
@@ -25,6 +25,7 @@ import type { WAIT_STRINGS } from './english/waits.js';
 export type Strings = Record<ErrorCode, string> &
   typeof CHAT_STRINGS &
   typeof MARKDOWN_STRINGS &
+  typeof SPEECH_STRINGS &
   typeof CITATION_STRINGS &
   typeof BLOCK_STRINGS &
   typeof FORM_STRINGS &

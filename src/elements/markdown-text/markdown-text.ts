@@ -22,7 +22,7 @@ const styles = css`
     font: inherit;
   }
 
-  .threadkeep .markdown .table {
+  .threadkeep .markdown :is(.table, .scrolls) {
     background: none;
   }
 

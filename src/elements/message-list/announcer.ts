@@ -1,6 +1,9 @@
 import type { TurnView } from '../../core.js';
 import { isContinuation } from '../../model/turn.js';
+import { CHAT_STRINGS } from '../localize/english/chat.js';
+import type { Locale } from '../localize/locale.js';
 import { withAttribute } from '../shared/layout.js';
+import { prose } from './lazy-parts.js';
 
 /** Long enough to be picked up. After that it would only be met again when browsing. */
 const LINGER_MS = 2000;
@@ -8,18 +11,15 @@ const LINGER_MS = 2000;
 const MAX_ANNOUNCED = 50_000;
 /** Steps may begin many times a second, and speech would fall far behind. */
 const STEP_GAP_MS = 4000;
-/** None of these is inside another. */
-const SPOKEN =
-  '.answer > :is(.author, .plain), .answer > .markdown :is(p, h1, h2, h3, h4, h5, h6, th, td, pre), .spoken';
+const SPOKEN = '.answer > :is(.author, .plain, .markdown), .answer > .picture img, .spoken';
 
 export const findTurn = (root: ParentNode, id: string) =>
   root.querySelector<HTMLElement>(withAttribute('data-turn', id));
 
-/** A turn's reply as it reads on screen, so without Markdown's marks. */
-export function spokenText(root: ParentNode, turnId: string): string {
-  const parts = findTurn(root, turnId)?.querySelectorAll(SPOKEN) ?? [];
-  // Not `innerText`, which takes hundreds of milliseconds over a long reply.
-  return Array.from(parts, ({ textContent }) => textContent.trim()).join('\n');
+/** A turn's reply as it reads on screen. Until the Markdown code has come, that is plain text. */
+export function spokenText(turn: Element | null | undefined, locale: Locale): string {
+  const parts = [...(turn?.querySelectorAll(SPOKEN) ?? [])];
+  return prose.value?.speak(parts, locale) ?? parts.map((part) => part.textContent).join('\n');
 }
 
 export function announce(root: ParentNode, text: string): void {
@@ -44,7 +44,7 @@ export class Announcer {
   }
 
   /** Call once turns are drawn. Says whether a new answer has begun. */
-  follow(turns: readonly TurnView[], began: string): boolean {
+  follow(turns: readonly TurnView[], locale: Locale): boolean {
     this.#since ??= Math.max(Date.now(), turns.at(-1)?.turn.at ?? 0);
     if (turns.length === 0) this.#hush();
     let hasBegun = false;
@@ -54,12 +54,12 @@ export class Announcer {
       if (isNew) {
         this.#since = Math.max(this.#since, turn.at);
         hasBegun ||= !isContinuation(turn);
-        if (open && !isContinuation(turn)) announce(this.#root, began);
+        if (open && !isContinuation(turn)) announce(this.#root, locale.words(CHAT_STRINGS).replying);
       }
       if (open) this.#openId = turn.id;
       else if (isNew || wasOpen) {
         if (wasOpen) this.#openId = undefined;
-        this.#tellOnceDrawn(turn.id);
+        this.#tellOnceDrawn(turn.id, locale);
       }
     }
     if (hasBegun) {
@@ -92,9 +92,10 @@ export class Announcer {
   }
 
   /** A long text that arrives at once is drawn over several frames. */
-  #tellOnceDrawn(turnId: string, before?: unknown): void {
-    const drawn = findTurn(this.#root, turnId)?.textContent;
-    if (drawn === before) announce(this.#root, spokenText(this.#root, turnId));
-    else requestAnimationFrame(() => this.#tellOnceDrawn(turnId, drawn));
+  #tellOnceDrawn(turnId: string, locale: Locale, before?: unknown): void {
+    const turn = findTurn(this.#root, turnId);
+    const drawn = turn?.textContent;
+    if (drawn === before) announce(this.#root, spokenText(turn, locale));
+    else requestAnimationFrame(() => this.#tellOnceDrawn(turnId, locale, drawn));
   }
 }

@@ -266,8 +266,7 @@ export class MessageList extends DeferrableElement {
   protected override updated(): void {
     const state = this.#state;
     if (!state || state.status === 'restoring') return;
-    const words = this.#localize.locale.words(CHAT_STRINGS);
-    const hasBegun = this.#announcer?.follow(state.turns, words.replying);
+    const hasBegun = this.#announcer?.follow(state.turns, this.#localize.locale);
     const hasQueued = state.queued.length > this.#queuedCount;
     this.#queuedCount = state.queued.length;
     const hasAnswered = this.#wasAsking && state.status === 'streaming';

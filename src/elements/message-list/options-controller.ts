@@ -1,17 +1,16 @@
 import type { ReactiveController } from 'lit';
 import type { OpenConversation } from '../../core.js';
-import { describeError } from '../localize/describe-error.js';
+import { COPIED_MS, copyText, NOT_COPIED_MS } from '../../markdown/clipboard.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
 import type { Locale } from '../localize/locale.js';
-import type { Timeline, TranscriptOptions } from '../transcript/options.js';
+import type { Timeline, TranscriptControls, TranscriptOptions } from '../transcript/options.js';
 import { announce } from './announcer.js';
 import { Editors } from './editor.js';
 import type { HostViews, ViewsHost } from './host-views.js';
 import { citations, prose, richContent, timeline } from './lazy-parts.js';
+import type { Printer } from './printer.js';
 import type { ProseViews } from './prose-views.js';
 import type { Reader } from './read-aloud.js';
-
-const COPIED_MS = 2000;
 
 interface Host extends ViewsHost {
   readonly readAloud: boolean;
@@ -23,7 +22,9 @@ export class OptionsController implements ReactiveController {
   readonly #host: Host;
   #options: TranscriptOptions | undefined;
   #madeOf: unknown[] = [];
-  #copiedId: string | undefined;
+  #copied: TranscriptControls['copied'];
+  #copiedTimer: ReturnType<typeof setTimeout> | undefined;
+  #printer: Printer | undefined;
   readonly #editors: Editors;
   #unsubscribe: (() => void) | undefined;
   #reader: Reader | undefined;
@@ -44,6 +45,13 @@ export class OptionsController implements ReactiveController {
 
   /** The same object for as long as turns would be drawn the same. */
   for(conversation: OpenConversation, locale: Locale): TranscriptOptions {
+    const options = this.#optionsFor(conversation, locale);
+    this.#printer ??= richContent.value && new richContent.value.Printer(this.#host);
+    this.#printer?.follow(conversation, options);
+    return options;
+  }
+
+  #optionsFor(conversation: OpenConversation, locale: Locale): TranscriptOptions {
     const host = this.#host;
     const { allRenderers: renderers, imageOrigins, renderRoot } = host;
     const { status, canBranch, isReadOnly } = conversation.state;
@@ -76,17 +84,6 @@ export class OptionsController implements ReactiveController {
       return this.#options;
     }
 
-    const words = locale.words(CHAT_STRINGS);
-    const copy = (turnId: string, text: string) =>
-      navigator.clipboard.writeText(text).then(
-        () => {
-          announce(renderRoot, words.copied);
-          this.#setCopied(turnId);
-          setTimeout(() => this.#setCopied(undefined), COPIED_MS);
-        },
-        // A frame may not be allowed the clipboard.
-        () => announce(renderRoot, describeError({ code: 'unsupported' }, locale)),
-      );
     const onDraft = () => drafts.timesEdited !== madeOf[1] && host.requestUpdate();
     this.#unsubscribe?.();
     this.#unsubscribe = host.isConnected ? conversation.subscribe(onDraft, 'draft') : undefined;
@@ -109,8 +106,8 @@ export class OptionsController implements ReactiveController {
         isReadOnly,
         isBusy,
         edit: (turn) => this.#editors.open(turn, conversation),
-        copy: navigator.clipboard && copy,
-        copiedId: this.#copiedId,
+        copy: (turnId, text) => this.#copy(turnId, text, locale),
+        copied: this.#copied,
         renderEditor: (turn) => this.#editors.render(turn, conversation, locale),
         renderActions: (answer) => voice && this.#reader?.render(answer, locale),
         views,
@@ -123,8 +120,16 @@ export class OptionsController implements ReactiveController {
     this.#host.requestUpdate();
   };
 
-  #setCopied(turnId: string | undefined): void {
-    this.#copiedId = turnId;
+  async #copy(turnId: string, text: string, locale: Locale): Promise<void> {
+    const isCopied = await copyText(text, prose.value?.richText(text, document.baseURI));
+    announce(this.#host.renderRoot, locale.words(CHAT_STRINGS)[isCopied ? 'copied' : 'notCopied']);
+    this.#setCopied({ turnId, isCopied });
+    clearTimeout(this.#copiedTimer);
+    this.#copiedTimer = setTimeout(() => this.#setCopied(), isCopied ? COPIED_MS : NOT_COPIED_MS);
+  }
+
+  #setCopied(copied?: TranscriptControls['copied']): void {
+    this.#copied = copied;
     this.#redraw();
   }
 }

@@ -2,7 +2,7 @@ import type { TurnView } from '../../core.js';
 import { VOICE_STRINGS } from '../localize/english/voice.js';
 import type { Locale } from '../localize/locale.js';
 import { iconButton, STOP } from '../shared/icons.js';
-import { spokenText } from './announcer.js';
+import { findTurn, spokenText } from './announcer.js';
 
 const SPEAKER = 'M11 5 6 9H3v6h3l5 4zM15 9q3 3 0 6m3-9q6 6 0 12';
 
@@ -29,16 +29,16 @@ export class Reader {
     this.onChange();
   }
 
-  #read(answer: readonly TurnView[], { lang }: Locale): void {
+  #read(answer: readonly TurnView[], locale: Locale): void {
     this.stop();
     const reading = (this.#reading = { turnId: answer.at(-1)?.turn.id });
-    const text = answer.map(({ turn }) => spokenText(this.root, turn.id)).join('\n');
+    const text = answer.map(({ turn }) => spokenText(findTurn(this.root, turn.id), locale)).join('\n');
     // Some voices give up on a long utterance, so each line is one.
     const lines = text.split('\n').filter((line) => line.trim());
     const finish = () => this.#reading === reading && this.stop();
     for (const [index, line] of lines.entries()) {
       const utterance = new SpeechSynthesisUtterance(line);
-      utterance.lang = lang;
+      utterance.lang = locale.lang;
       utterance.onerror = finish;
       if (index === lines.length - 1) utterance.onend = finish;
       speechSynthesis.speak(utterance);

@@ -6,12 +6,14 @@ import { questionStyles } from '../questions/question.styles.js';
 import { styles as blockStyles } from '../transcript/blocks.js';
 import { followUpStyles } from './follow-ups.js';
 import { pagerStyles } from './pager.js';
+import { printerStyles } from './printer.js';
 import { typingStyles } from './typing.js';
 
 export * from '../transcript/blocks.js';
 export { renderEditedFiles } from './edited-files.js';
 export { HostViews } from './host-views.js';
 export { Pager } from './pager.js';
+export { Printer } from './printer.js';
 export { ProseViews } from './prose-views.js';
 export { Reader } from './read-aloud.js';
 export { renderTyping } from './typing.js';
@@ -20,6 +22,7 @@ export const styles = css`
   ${blockStyles}
   ${typingStyles}
   ${pagerStyles}
+  ${printerStyles}
   ${questionStyles}
   ${followUpStyles}
 `;

@@ -118,4 +118,13 @@ export const themeStyles = css`
       border: 3px double;
     }
   }
+
+  /* Browsers leave backgrounds off paper, so a dark theme's text would be lost. */
+  @media print {
+    .threadkeep {
+      --_text: #000;
+      --_surface: #fff;
+      color-scheme: light;
+    }
+  }
 `;

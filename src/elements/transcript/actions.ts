@@ -36,7 +36,7 @@ export function renderAnswerActions(
   const reply = turns.flatMap(({ output }) => output);
   const text = textOf(reply);
   const tokens = turns.reduce((sum, { usage }) => sum + tokensOf(usage), 0);
-  const isCopied = controls.copiedId === id;
+  const isCopied = controls.copied?.turnId === id ? controls.copied.isCopied : undefined;
   const thumb = (value: Feedback, path: string, label: string) => {
     const pressed = feedback === value;
     const rate = () => conversation.rate(id, pressed ? undefined : value);
@@ -45,7 +45,7 @@ export function renderAnswerActions(
   return html`<div class="actions" part="actions">
     ${renderVersions(answer, locale, controls)}
     ${
-      copy && text
+      text
         ? iconButton(isCopied ? CHECK : COPY, words[isCopied ? 'copied' : 'copy'], () =>
             copy(id, citations?.citedText(reply) ?? text),
           )
@@ -65,6 +65,7 @@ export function renderAnswerActions(
         : nothing
     }
     ${controls.views?.renderActions(answer)}
+    ${isCopied === false ? html`<small class="not-copied">${words.notCopied}</small>` : nothing}
     ${tokens ? html`<small part="usage">${locale.count(words.tokens, tokens)}</small>` : nothing}
   </div>`;
 }

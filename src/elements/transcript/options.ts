@@ -45,9 +45,9 @@ export interface TranscriptControls {
   readonly isReadOnly: boolean;
   /** A reply is arriving, so no other can start. */
   readonly isBusy: boolean;
-  readonly copiedId: string | undefined;
-  /** Missing where the page has no clipboard. */
-  readonly copy: ((turnId: string, text: string) => unknown) | undefined;
+  /** How the press of Copy that was just made ended. */
+  readonly copied: { readonly turnId: string; readonly isCopied: boolean } | undefined;
+  readonly copy: (turnId: string, text: string) => unknown;
   readonly edit: (turn: Turn) => unknown;
   /** The form that stands in for a turn's question, if that is being edited. */
   readonly renderEditor: (turn: Turn) => unknown;
@@ -115,6 +115,8 @@ export interface Prose {
     ownCode?: MarkdownOptions['renderCode'],
     marks?: readonly Mark[],
   ): unknown;
+  atOnce(draw: () => void): void;
+  preloadFor(text: string): void;
   labelsIn(locale: Locale): MarkdownOptions['labels'];
   imageTemplate(href: string, title: string, text: string, view: View): unknown;
 }

@@ -57,6 +57,11 @@ export const transcriptStyles = css`
     margin-inline: 0.5em;
   }
 
+  .actions .not-copied {
+    margin-inline: 0.5em;
+    color: var(--_danger);
+  }
+
   .step:dir(rtl) {
     scale: -1 1;
   }
@@ -121,6 +126,14 @@ export const transcriptStyles = css`
   @keyframes threadkeep-pulse {
     to {
       opacity: 0.2;
+    }
+  }
+
+  @media print {
+    .actions,
+    .typing,
+    .turn .button {
+      display: none;
     }
   }
 `;

@@ -107,10 +107,11 @@ describe('an answer', () => {
       turns: [view('t', 'When?', [text('Hourly [1].'), source, source])],
     });
     const copied = new Promise((resolve) => {
-      navigator.clipboard.writeText = async (written) => resolve(written);
+      navigator.clipboard.write = async ([item]) =>
+        resolve((await item.getType('text/plain')).text());
     });
     button('Copy').click();
-    delete navigator.clipboard.writeText;
+    delete navigator.clipboard.write;
     expect(await copied).to.equal('Hourly [1].\n\n[1] Timetable https://example.com/t');
   });
 

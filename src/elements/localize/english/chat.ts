@@ -25,6 +25,7 @@ export const CHAT_STRINGS = {
   jumpToLatest: 'Jump to latest',
   copy: 'Copy',
   copied: 'Copied',
+  notCopied: 'Could not copy',
   edit: 'Edit',
   cancel: 'Cancel',
   regenerate: 'Regenerate',
