@@ -1,6 +1,7 @@
 import type { MarkedToken, Token, Tokens } from 'marked';
 import { cellsOf } from './cells.js';
 import { ChatLexer } from './lexer.js';
+import type { Indented } from './loose-indent.js';
 import type { Maths } from './maths-syntax.js';
 import type { Links } from './options.js';
 import { piecesOf } from './pieces.js';
@@ -78,7 +79,7 @@ const unfolded = (text: string, folds: Folds) =>
   text.replace(/\0(\d+)\0/g, (_, id) => textOf(folds[Number(id)] ?? []));
 
 export function toBlocks(tokens: Token[], folds: Folds = []): Block[] {
-  return (tokens as (MarkedToken | Maths | Footnote)[]).flatMap((token): Block | [] => {
+  return (tokens as (MarkedToken | Maths | Footnote | Indented)[]).flatMap((token): Block | Block[] => {
     switch (token.type) {
       case 'space':
       case 'def':
@@ -97,6 +98,8 @@ export function toBlocks(tokens: Token[], folds: Folds = []): Block[] {
         return { type: 'hr', text: '' };
       case 'maths':
         return { type: 'maths', text: unfolded(token.tex, folds) };
+      case 'indented':
+        return toBlocks(token.tokens, folds);
       case 'blockquote':
         return { type: 'quote', blocks: toBlocks(token.tokens, folds) };
       case 'footnote':

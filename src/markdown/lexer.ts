@@ -1,4 +1,5 @@
 import { Lexer, type Token } from 'marked';
+import { looselyIndented } from './loose-indent.js';
 import { blockMaths, inlineMaths } from './maths-syntax.js';
 import type { Links } from './options.js';
 import { unspacedBold, footnote, footnoteMark, literalName } from './syntax.js';
@@ -16,6 +17,8 @@ const OPENING_MARK = /^(?:[*_~`[!<$\\]|http|www)/;
 
 /** The indent in which Marked turns tabs into spaces. A tab after a list's own indent is code's. */
 const INDENT = /^(?! {2,}\t)[ \t]+/;
+/** What ends an item such as "1. a". A bullet with two spaces before it is meant to be within it. */
+const NEXT_AFTER_NUMBER = /^(?: ?[*+-]| {0,2}\d{1,9}[.)])(?:[ \t]|$)/;
 let patterns: ChatTokenizer['rules']['other'] | undefined;
 
 /** The lexer reads none of the fields that are for rendering. */
@@ -47,7 +50,12 @@ export class ChatLexer extends Lexer {
   constructor(links?: Links) {
     const tokenizer = new ChatTokenizer();
     super({ gfm: true, breaks: true, tokenizer });
-    tokenizer.rules.other = patterns ??= { ...tokenizer.rules.other, leadingSpaceTab: INDENT };
+    const { other } = tokenizer.rules;
+    tokenizer.rules.other = patterns ??= {
+      ...other,
+      leadingSpaceTab: INDENT,
+      nextBulletRegex: (indent) => (indent === 3 ? NEXT_AFTER_NUMBER : other.nextBulletRegex(indent)),
+    };
     if (links) this.tokens.links = links;
     this.options.extensions = {
       block: [(source, tokens) => this.#block(source, tokens)],
@@ -81,7 +89,7 @@ export class ChatLexer extends Lexer {
     // Marked looks as far as the next blank line for an underline or a closing bracket.
     const blank = source.indexOf('\n\n');
     if (this.#exhausted(blank < 0 ? source.length : blank)) return plain(source);
-    return blockMaths(source) ?? footnote(source, this);
+    return blockMaths(source) ?? footnote(source, this) ?? looselyIndented(source, this);
   }
 
   #inline(source: string, tokens: Token[]) {

@@ -348,7 +348,7 @@ export const markdownStyles = css`
       white-space: pre-wrap;
       overflow-wrap: anywhere;
     }
-    .markdown table :is(th, td) {
+    .markdown .table table :is(th, td) {
       width: auto;
       min-width: 0;
       overflow-wrap: anywhere;

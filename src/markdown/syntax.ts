@@ -1,5 +1,6 @@
 // Where chat Markdown departs from GFM, besides maths.
 import type { Lexer, Token, Tokens } from 'marked';
+import { INDENTED_OPENER } from './loose-indent.js';
 import { blockMaths } from './maths-syntax.js';
 import type { Links } from './options.js';
 
@@ -88,13 +89,13 @@ export function markdownFence(source: string): Tokens.Code | undefined {
   return { type: 'code', raw: opener + body + closer, lang, text };
 }
 
-/** What may start a formula or a note. It passes over "\\" and a formula of one line. */
-const OPENER = /\\\\|\$\$.*?\$\$|(\$\$|\\\[|\\begin|^\[\^)/gm;
+/** What may start a formula, a note or an indented block. It passes over "\\" and a formula of one line. */
+const OPENER = /\\\\|\$\$.*?\$\$|(\$\$|\\\[|\\begin|^\[\^|^(?: {4}|\t))/gm;
 /** Within a line, as in "Price: $$", an opener needs a closing mark that has a line to itself. */
 const FENCED = /^\S\S *\n[^]*\n *(?:\$\$|\\\])$/;
 
 /**
- * Where a note, or a formula of several lines, starts in `raw`, which is the block that Marked
+ * Where a note, an indented list or fence, or a formula of several lines starts in `raw`, which is the block that Marked
  * found at the start of `source`. With `atMargin`, only one that is not indented counts.
  */
 export function interruption(raw: string, source: string, atMargin = false): number | undefined {
@@ -104,7 +105,8 @@ export function interruption(raw: string, source: string, atMargin = false): num
   for (const { index, 1: opener } of raw.matchAll(OPENER)) {
     if (!opener || index < passed) continue;
     const rest = source.slice(index);
-    if (FOOTNOTE.test(rest)) return index;
+    if (FOOTNOTE.test(rest) || (!atMargin && INDENTED_OPENER.test(rest))) return index;
+    if (!opener.trim()) continue;
     const formula = blockMaths(rest);
     if (!formula?.raw.includes('\n')) continue;
     const before = raw.slice(raw.lastIndexOf('\n', index) + 1, index);

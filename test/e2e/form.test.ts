@@ -278,6 +278,21 @@ import { launch } from './support/stage.js';
       expect((await text()).match(/Book it|menu.txt/g)).to.eql(['Book it', 'menu.txt']);
     });
 
+    it('draws Markdown after a reload mid-reply, and then takes the form over again', async () => {
+      const reply = (await ask('What is good?')).text('The **soup** is');
+      await shows('The soup is');
+      await read(() => void ((document.body.id = 'old'), location.reload()));
+      await until(() => read(() => !document.body.id && !!document.querySelector('.live strong')));
+      reply.text(' *very*');
+      await shows('The soup is very');
+      expect(await text()).not.to.include('*');
+      await finish(reply, ' good.');
+      await has('[enterkeyhint]');
+      await read(() => (window.isSamePage = true));
+      await finish(await ask('Thanks'), 'Enjoy');
+      expect((await text()).match(/soup/g)).to.eql(['soup']);
+    });
+
     it('keeps a refused message, stops, retries, and notices a restart', async () => {
       await attach('a.zip', 'PK');
       await click('textarea');

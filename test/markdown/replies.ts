@@ -56,6 +56,9 @@ const BLOCKS = [
   '[^1]: %\n[^note]: @',
   '[^2]: %\n\n    %',
   '[@]: @',
+  '%\n    - %\n        - %',
+  '1. %\n  - %\n2. %',
+  '%\n\n    ```sh\n    @\n@\n    ```',
   '<details>\n<summary>@</summary>\n%\n</details>',
 ];
 

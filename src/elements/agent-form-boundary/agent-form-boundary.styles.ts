@@ -124,10 +124,30 @@ const layout = css`
   /* Chromium matches no :last-child until its parent has all arrived. */
   .live:has(+ *),
   .turn:has(+ .growing > :not(.pulse)) .typing,
+  .growing:has(.markdown) > span,
   .pulse:has(~ .pulse),
   :scope[status='error'] .typing,
   .stand-in:has(~ form-message-input) {
     display: none;
+  }
+
+  @media print {
+    :scope {
+      height: auto !important;
+    }
+
+    .threadkeep,
+    .scroller {
+      display: block;
+      overflow: visible;
+    }
+
+    .toolbar,
+    .stand-in,
+    .retry,
+    form-message-input {
+      display: none;
+    }
   }
 `;
 

@@ -1,18 +1,22 @@
 import type { ReactiveController, ReactiveElement } from 'lit';
 import { backoff } from '../../model/backoff.js';
 import { hasCode, toErrorInfo } from '../../model/errors.js';
+import { preload } from '../../model/on-first-use.js';
 import type { FormMessageInput } from '../form-message-input/form-message-input.js';
 import { describeError } from '../localize/describe-error.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
 import { FORM_STRINGS } from '../localize/english/form.js';
 import { loadLocale, type Locale } from '../localize/locale.js';
+import { spokenText } from '../message-list/announcer.js';
+import { prose } from '../message-list/lazy-parts.js';
 import { keepElements } from '../shared/morph.js';
+import { makeRoomToPrint } from '../shared/print-room.js';
 import { FIELDS } from './fields.js';
 import { FormAnswers } from './form-answers.js';
 import { FormNotice, reasonsIn } from './form-notice.js';
 import { keepText, type FormText } from './form-text.js';
 import { describeLeftFiles } from './left-files.js';
-import { followReply } from './live-reply.js';
+import { followReply, formatArrivingReply } from './live-reply.js';
 import { untilParsed } from './parsed.js';
 import { loadSnapshot, patchChildren, type Snapshot } from './snapshot.js';
 
@@ -21,7 +25,9 @@ const BACKOFF = { first: 1000, longest: 8000 };
 const LOOKS = 5;
 
 export async function attach(host: ReactiveElement): Promise<void> {
-  const [locale] = await Promise.all([loadLocale(host.lang), untilParsed()]);
+  const locale = await loadLocale(host.lang);
+  void formatArrivingReply(host, locale);
+  await untilParsed();
   const form = host.querySelector('form');
   const input = host.querySelector<FormMessageInput>('form-message-input');
   if (!form || !input || !host.querySelector('.column')) return;
@@ -76,13 +82,17 @@ class FormController implements ReactiveController {
   }
 
   hostConnected(): void {
+    addEventListener('beforeprint', this.#onPrint);
     if ((this.#status ?? 'streaming') === 'streaming' || this.text.draft.offerId)
       void this.#follow();
   }
 
   hostDisconnected(): void {
+    removeEventListener('beforeprint', this.#onPrint);
     this.#following?.abort();
   }
+
+  readonly #onPrint = () => makeRoomToPrint(this.host);
 
   /** The page's markup is being refreshed. Its parts here are never replaced one by one. */
   #onMorph(fresh: Element): true {
@@ -125,6 +135,8 @@ class FormController implements ReactiveController {
     const undone = [button ? words.notDone : words.notSent];
     const isStreaming = () => this.#status === 'streaming';
     this.#isPosting = true;
+    // A quick reply is never followed, and this code also says how to announce it.
+    preload(prose);
     // Until the answer comes, a new button such as Retry could be pressed only in vain.
     this.#following?.abort();
     notice.refuse([]);
@@ -216,8 +228,7 @@ class FormController implements ReactiveController {
     if (status === 'streaming') {
       if (!wasStreaming) this.#announcer.textContent = this.locale.words(CHAT_STRINGS).replying;
     } else if (wasStreaming || (isAnswerToPost && last !== lastBefore)) {
-      const spoken = last?.querySelectorAll<HTMLElement>('.answer > .markdown, .spoken') ?? [];
-      this.#announcer.textContent = [...spoken].map(({ innerText }) => innerText).join('\n');
+      this.#announcer.textContent = spokenText(last, this.locale);
     }
   }
 }

@@ -2,8 +2,15 @@ import { findWords } from '../../core.js';
 
 const HIGHLIGHT = 'threadkeep-found';
 const SEARCHED = '.message > :is(.plain, .markdown)';
+const UNSEARCHED = 'button:not([part=load-image]), sup, annotation, .unseen';
+const OWN_WORDS = 'p, div, h1, h2, h3, h4, h5, h6, th, td, pre, mi, mn, mo, mtext';
 /** How many characters apart words may be and still count as together. */
 const REACH = 130;
+
+interface Place {
+  readonly node: Text;
+  readonly start: number;
+}
 
 /**
  * Marks a query's words in a turn until `signal` aborts. The marks are highlights, which leave the
@@ -28,11 +35,11 @@ export function markWords(
     CSS.highlights.set(HIGHLIGHT, highlight);
   };
   const mark = () => {
-    const nodes = textNodesIn(turn);
-    const { matches, best } = findWords(nodes.map(({ data }) => data).join('\n'), query, REACH);
-    const ranges = toRanges(nodes, matches);
+    const { text, places } = textIn(turn);
+    const { matches, best } = findWords(text, query, REACH);
+    const ranges = toRanges(places, matches);
     show(ranges);
-    const length = nodes.reduce((sum, node) => sum + node.length, 0);
+    const { length } = text;
     if (length !== drawnLength) onDrawn(best && ranges[matches.indexOf(best)]);
     drawnLength = length;
   };
@@ -42,27 +49,37 @@ export function markWords(
   mark();
 }
 
-function textNodesIn(turn: HTMLElement): Text[] {
-  const nodes: Text[] = [];
-  for (const text of turn.querySelectorAll(SEARCHED)) {
-    const walker = document.createTreeWalker(text, NodeFilter.SHOW_TEXT);
+/** The text of a turn as it is searched, and where in that each of its nodes starts. */
+function textIn(turn: HTMLElement) {
+  const places: Place[] = [];
+  let text = '';
+  let line: Element | null = null;
+  for (const searched of turn.querySelectorAll(SEARCHED)) {
+    const walker = document.createTreeWalker(searched, NodeFilter.SHOW_TEXT);
     while (walker.nextNode()) {
       const node = walker.currentNode as Text;
-      if (!node.parentElement?.closest('button, annotation, .unseen')) nodes.push(node);
+      if (!node.data || node.parentElement!.closest(UNSEARCHED)) continue;
+      // A word may be bold only in part, and is then in several nodes.
+      if (line !== (line = node.parentElement!.closest(OWN_WORDS))) text += '\n';
+      places.push({ node, start: text.length });
+      text += node.data;
     }
   }
-  return nodes;
+  return { text, places };
 }
 
-/** @param stretches In order, as places in the nodes' texts joined by one character. */
-function toRanges(nodes: readonly Text[], stretches: readonly { start: number; end: number }[]) {
+/** @param stretches In order, as places in the text. */
+function toRanges(places: readonly Place[], stretches: readonly { start: number; end: number }[]) {
   let index = 0;
-  let offset = 0;
+  const pointAt = (position: number, isEnd: boolean): [Text, number] => {
+    while ((places[index + 1]?.start ?? Infinity) <= position - Number(isEnd)) index++;
+    const { node, start } = places[index]!;
+    return [node, position - start];
+  };
   return stretches.map(({ start, end }) => {
-    while (start >= offset + nodes[index]!.length) offset += nodes[index++]!.length + 1;
     const range = new Range();
-    range.setStart(nodes[index]!, start - offset);
-    range.setEnd(nodes[index]!, end - offset);
+    range.setStart(...pointAt(start, false));
+    range.setEnd(...pointAt(end, true));
     return range;
   });
 }

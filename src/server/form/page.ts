@@ -47,9 +47,11 @@ export async function renderFrame(
   request: Request,
   address: Address,
   locale: Locale,
+  isGrowing = false,
 ): Promise<[string, string]> {
   const styles = escapeHtml(address.link({ styles: STYLES_VERSION }));
-  const loader = script ? `<script type="module" src="${escapeHtml(script)}"></script>` : '';
+  // A module waits for the end of its page, and one that grows ends only with the reply.
+  const loader = script ? `<script type="module"${isGrowing ? ' async' : ''} src="${escapeHtml(script)}"></script>` : '';
   const head = `<link rel="stylesheet" href="${styles}">${loader}`;
   const parts = { head, chat: `<!--${createId()}-->`, lang: locale.lang };
   const whole = page ? await page(parts, request) : defaultPage(parts, locale);

@@ -162,16 +162,16 @@ export class Visit {
     const state: ThreadState = until
       ? { status: 'idle', turns: await readPage(thread.shown, until), step: '' }
       : await thread.read();
+    const isGrowing = state.status === 'streaming' && !address.has('snapshot');
     const [before, after] = address.has('snapshot')
       ? ['<!doctype html>', '']
-      : await renderFrame(options, request, address, locale);
+      : await renderFrame(options, request, address, locale, isGrowing);
     const view = new ChatView(options, thread, address, locale, refused);
     async function* write(signal: AbortSignal) {
       yield before;
       yield* view.write(state, hasSought, signal);
       yield after;
     }
-    const isGrowing = state.status === 'streaming' && !address.has('snapshot');
     // A refused post has to give its text back, whatever else is open.
     if (isGrowing && !refused) this.#checkRoom();
     const how = { type: 'text/html', status: refused?.status, logger: this.#logger };

@@ -1,6 +1,8 @@
+import { plainText } from '../../markdown/written-forms.js';
 import { textOf } from '../../model/content.js';
 import { hasCode } from '../../model/errors.js';
 import { createId } from '../../model/ids.js';
+import type { ChatMessage } from '../../model/message.js';
 import type { Body } from '../codec.js';
 import type { Entry, RecordEntry, ThreadEntry, TurnEntry } from '../entries.js';
 import { RECORDS, USER_RECORDS } from '../records.js';
@@ -14,8 +16,11 @@ const KEY_TRIALS = 3;
 
 type Source = TurnEntry | RecordEntry;
 
+/** The words that are shown: a title or a question as it was written, and an answer without marks. */
 export function searchableText({ text, input = [], output = [] }: Body): string {
-  return text ?? textOf([...input, ...output]);
+  const shown = (message: ChatMessage) =>
+    message.role === 'user' ? textOf([message]) : plainText(textOf([message]));
+  return text ?? [...input, ...output].map(shown).join('\n');
 }
 
 /**

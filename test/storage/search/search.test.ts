@@ -2,6 +2,7 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { MemoryThreadRepository } from '../../../src/storage/repository/memory-thread-repository.js';
 import { queryTermsOf } from '../../../src/storage/search/matching.js';
+import { searchableText } from '../../../src/storage/search/indexer.js';
 import { snippetOf } from '../../../src/storage/search/snippet.js';
 import { TextIndex } from '../../../src/storage/search/text-index.js';
 import { isPrefix, termsOf, wordsOf } from '../../../src/storage/search/words.js';
@@ -96,7 +97,14 @@ describe('search', () => {
   });
 
   it('drops Markdown’s marks from a snippet, and nothing that only looks like them', () => {
-    const shown = (text) => snippetOf(`see ${text}`, ['see']).snippet.slice('see '.length);
+    const answer = (text) => searchableText({ output: [{ role: 'assistant', contents: [{ type: 'text', text }] }] });
+    const shown = (text) => snippetOf(answer(`see ${text}`), ['see']).snippet.slice('see '.length);
+    expect(shown('[the map](https://a.test/harbour)[^1].\n\n[^1]: Old')).to.equal('the map. Old');
+    expect(snippetOf(answer('[map](https://a.test/harbour)'), ['harbour'])).to.equal(undefined);
+    expect(shown('$\\frac{a+1}{2} \\le \\pi$ https://a.test/b')).to.equal('(a+1)/2 ≤ π https://a.test/b');
+    expect(shown('\n\n|a|b|\n|-|-|\n|*c*|d&amp;e|')).to.equal('a b c d&e');
+    const asked = { role: 'user', contents: [{ type: 'text', text: '**[a](b)**' }] };
+    expect(searchableText({ input: [asked] })).to.equal('**[a](b)**');
     expect(shown('2**8 and 3**4, f(**kwargs)')).to.equal('2**8 and 3**4, f(**kwargs)');
     expect(shown('**a `b`** and `x **y** z`')).to.equal('a b and x **y** z');
     expect(shown('\n## Sum\n```\n# a ** b\n```\n**c**')).to.equal('Sum # a ** b c');
