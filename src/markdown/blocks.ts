@@ -79,59 +79,61 @@ const unfolded = (text: string, folds: Folds) =>
   text.replace(/\0(\d+)\0/g, (_, id) => textOf(folds[Number(id)] ?? []));
 
 export function toBlocks(tokens: Token[], folds: Folds = []): Block[] {
-  return (tokens as (MarkedToken | Maths | Footnote | Indented)[]).flatMap((token): Block | Block[] => {
-    switch (token.type) {
-      case 'space':
-      case 'def':
-      case 'checkbox':
-        return [];
-      case 'paragraph':
-      case 'text': {
-        // In a loose list, marked leaves a task's box in its text.
-        const box = token.tokens?.[0]?.raw ?? '';
-        const text = token.text.slice(box.length).trim();
-        return text ? { type: 'paragraph', parts: partsOf(text, folds, piecesOf) } : [];
+  return (tokens as (MarkedToken | Maths | Footnote | Indented)[]).flatMap(
+    (token): Block | Block[] => {
+      switch (token.type) {
+        case 'space':
+        case 'def':
+        case 'checkbox':
+          return [];
+        case 'paragraph':
+        case 'text': {
+          // In a loose list, marked leaves a task's box in its text.
+          const box = token.tokens?.[0]?.raw ?? '';
+          const text = token.text.slice(box.length).trim();
+          return text ? { type: 'paragraph', parts: partsOf(text, folds, piecesOf) } : [];
+        }
+        case 'heading':
+          return { type: 'heading', depth: token.depth, text: token.text };
+        case 'hr':
+          return { type: 'hr', text: '' };
+        case 'maths':
+          return { type: 'maths', text: unfolded(token.tex, folds) };
+        case 'indented':
+          return toBlocks(token.tokens, folds);
+        case 'blockquote':
+          return { type: 'quote', blocks: toBlocks(token.tokens, folds) };
+        case 'footnote':
+          return { type: 'footnote', label: token.label, blocks: toBlocks(token.tokens, folds) };
+        case 'code': {
+          const language = token.lang?.split(/\s/)[0] ?? '';
+          const split = isMarkdown(language) ? samplePartsOf : linesOf;
+          return { type: 'code', language, parts: partsOf(token.text, folds, split) };
+        }
+        case 'list':
+          return {
+            type: 'list',
+            start: token.start === '' ? undefined : token.start,
+            loose: token.loose,
+            parts: token.items.map(({ checked, tokens }) => ({
+              checked,
+              blocks: toBlocks(tokens, folds),
+            })),
+          };
+        case 'table': {
+          const rows = token.raw.split('\n').slice(2);
+          return {
+            type: 'table',
+            head: texts(token.header),
+            align: token.align,
+            parts: token.rows.map((cells, index) => cellsOf(rows[index]!, texts(cells))),
+          };
+        }
+        default:
+          return { type: 'plain', text: unfolded(token.raw, folds) };
       }
-      case 'heading':
-        return { type: 'heading', depth: token.depth, text: token.text };
-      case 'hr':
-        return { type: 'hr', text: '' };
-      case 'maths':
-        return { type: 'maths', text: unfolded(token.tex, folds) };
-      case 'indented':
-        return toBlocks(token.tokens, folds);
-      case 'blockquote':
-        return { type: 'quote', blocks: toBlocks(token.tokens, folds) };
-      case 'footnote':
-        return { type: 'footnote', label: token.label, blocks: toBlocks(token.tokens, folds) };
-      case 'code': {
-        const language = token.lang?.split(/\s/)[0] ?? '';
-        const split = isMarkdown(language) ? samplePartsOf : linesOf;
-        return { type: 'code', language, parts: partsOf(token.text, folds, split) };
-      }
-      case 'list':
-        return {
-          type: 'list',
-          start: token.start === '' ? undefined : token.start,
-          loose: token.loose,
-          parts: token.items.map(({ checked, tokens }) => ({
-            checked,
-            blocks: toBlocks(tokens, folds),
-          })),
-        };
-      case 'table': {
-        const rows = token.raw.split('\n').slice(2);
-        return {
-          type: 'table',
-          head: texts(token.header),
-          align: token.align,
-          parts: token.rows.map((cells, index) => cellsOf(rows[index]!, texts(cells))),
-        };
-      }
-      default:
-        return { type: 'plain', text: unfolded(token.raw, folds) };
-    }
-  });
+    },
+  );
 }
 
 export interface Lexed {

@@ -54,7 +54,8 @@ export class ChatLexer extends Lexer {
     tokenizer.rules.other = patterns ??= {
       ...other,
       leadingSpaceTab: INDENT,
-      nextBulletRegex: (indent) => (indent === 3 ? NEXT_AFTER_NUMBER : other.nextBulletRegex(indent)),
+      nextBulletRegex: (indent) =>
+        indent === 3 ? NEXT_AFTER_NUMBER : other.nextBulletRegex(indent),
     };
     if (links) this.tokens.links = links;
     this.options.extensions = {

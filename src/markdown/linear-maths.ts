@@ -85,7 +85,9 @@ export function linearMaths(tex: string, wording = SIGNS): string {
     if (token === '\\sqrt') {
       const degree = tokens.at(-1) === '[' && tokens.pop() && until(']');
       const root = bracketed(argument());
-      return degree ? `${root}${wording.power(`(${wording.fraction('1', degree)})`)} ` : `√${root} `;
+      return degree
+        ? `${root}${wording.power(`(${wording.fraction('1', degree)})`)} `
+        : `√${root} `;
     }
     if (WORDS.test(token)) {
       isWords = true;

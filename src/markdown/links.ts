@@ -46,7 +46,9 @@ class ConsentedImage extends AsyncDirective {
     const embedded = EMBEDDED_IMAGE.test(href);
     if (!url || !(embedded || WEB_SCHEME.test(url.protocol))) return alt;
 
-    const allowed = view.imageOrigins?.some((origin) => parseAddress(origin)?.origin === url.origin);
+    const allowed = view.imageOrigins?.some(
+      (origin) => parseAddress(origin)?.origin === url.origin,
+    );
     if (embedded || allowed || this.#accepted === href) {
       // prettier-ignore
       const usual = html`<img part="image" referrerpolicy="no-referrer" src=${url.href} alt=${alt} title=${title || nothing}>`;

@@ -27,7 +27,8 @@ function printedText() {
     const { overflow, contain } = getComputedStyle(node);
     const isClipping = overflow !== 'visible' || contain !== 'none';
     const within = isClipping ? [...clips, node.getBoundingClientRect()] : clips;
-    const children = node.assignedNodes?.({ flatten: true }) ?? (node.shadowRoot ?? node).childNodes;
+    const children =
+      node.assignedNodes?.({ flatten: true }) ?? (node.shadowRoot ?? node).childNodes;
     return Array.from(children, (child) => visit(child, within)).join('');
   };
   dispatchEvent(new Event('beforeprint'));

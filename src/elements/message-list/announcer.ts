@@ -54,7 +54,8 @@ export class Announcer {
       if (isNew) {
         this.#since = Math.max(this.#since, turn.at);
         hasBegun ||= !isContinuation(turn);
-        if (open && !isContinuation(turn)) announce(this.#root, locale.words(CHAT_STRINGS).replying);
+        if (open && !isContinuation(turn))
+          announce(this.#root, locale.words(CHAT_STRINGS).replying);
       }
       if (open) this.#openId = turn.id;
       else if (isNew || wasOpen) {

@@ -32,7 +32,9 @@ export class Reader {
   #read(answer: readonly TurnView[], locale: Locale): void {
     this.stop();
     const reading = (this.#reading = { turnId: answer.at(-1)?.turn.id });
-    const text = answer.map(({ turn }) => spokenText(findTurn(this.root, turn.id), locale)).join('\n');
+    const text = answer
+      .map(({ turn }) => spokenText(findTurn(this.root, turn.id), locale))
+      .join('\n');
     // Some voices give up on a long utterance, so each line is one.
     const lines = text.split('\n').filter((line) => line.trim());
     const finish = () => this.#reading === reading && this.stop();

@@ -15,7 +15,11 @@ export { richText } from '../../markdown/written-forms.js';
 export { imageTemplate };
 
 export const labelsIn = (locale: Locale) =>
-  locale.words({ ...MARKDOWN_STRINGS, copied: CHAT_STRINGS.copied, notCopied: CHAT_STRINGS.notCopied });
+  locale.words({
+    ...MARKDOWN_STRINGS,
+    copied: CHAT_STRINGS.copied,
+    notCopied: CHAT_STRINGS.notCopied,
+  });
 
 /** What some elements show, as a voice should say it. */
 export function speak(elements: Iterable<Element>, locale: Locale): string {

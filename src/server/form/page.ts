@@ -51,7 +51,9 @@ export async function renderFrame(
 ): Promise<[string, string]> {
   const styles = escapeHtml(address.link({ styles: STYLES_VERSION }));
   // A module waits for the end of its page, and one that grows ends only with the reply.
-  const loader = script ? `<script type="module"${isGrowing ? ' async' : ''} src="${escapeHtml(script)}"></script>` : '';
+  const loader = script
+    ? `<script type="module"${isGrowing ? ' async' : ''} src="${escapeHtml(script)}"></script>`
+    : '';
   const head = `<link rel="stylesheet" href="${styles}">${loader}`;
   const parts = { head, chat: `<!--${createId()}-->`, lang: locale.lang };
   const whole = page ? await page(parts, request) : defaultPage(parts, locale);

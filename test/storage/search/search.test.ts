@@ -97,11 +97,14 @@ describe('search', () => {
   });
 
   it('drops Markdown’s marks from a snippet, and nothing that only looks like them', () => {
-    const answer = (text) => searchableText({ output: [{ role: 'assistant', contents: [{ type: 'text', text }] }] });
+    const answer = (text) =>
+      searchableText({ output: [{ role: 'assistant', contents: [{ type: 'text', text }] }] });
     const shown = (text) => snippetOf(answer(`see ${text}`), ['see']).snippet.slice('see '.length);
     expect(shown('[the map](https://a.test/harbour)[^1].\n\n[^1]: Old')).to.equal('the map. Old');
     expect(snippetOf(answer('[map](https://a.test/harbour)'), ['harbour'])).to.equal(undefined);
-    expect(shown('$\\frac{a+1}{2} \\le \\pi$ https://a.test/b')).to.equal('(a+1)/2 ≤ π https://a.test/b');
+    expect(shown('$\\frac{a+1}{2} \\le \\pi$ https://a.test/b')).to.equal(
+      '(a+1)/2 ≤ π https://a.test/b',
+    );
     expect(shown('\n\n|a|b|\n|-|-|\n|*c*|d&amp;e|')).to.equal('a b c d&e');
     const asked = { role: 'user', contents: [{ type: 'text', text: '**[a](b)**' }] };
     expect(searchableText({ input: [asked] })).to.equal('**[a](b)**');

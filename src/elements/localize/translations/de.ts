@@ -90,7 +90,8 @@ export default {
   tokens: { other: '{count} Token' },
 
   notCopied: 'Kopieren nicht möglich',
-  notPrinted: 'Einige Nachrichten waren noch nicht geladen und fehlen hier. Ein erneuter Druck enthält sie.',
+  notPrinted:
+    'Einige Nachrichten waren noch nicht geladen und fehlen hier. Ein erneuter Druck enthält sie.',
   spokenDone: 'Erledigt: {text}',
   spokenToDo: 'Nicht erledigt: {text}',
   spokenStruck: 'Durchgestrichen: {text}',

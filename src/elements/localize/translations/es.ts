@@ -86,7 +86,8 @@ export default {
   tokens: { one: '{count} token', other: '{count} tokens' },
 
   notCopied: 'No se pudo copiar',
-  notPrinted: 'Algunos mensajes no se habían cargado y faltan aquí. Vuelve a imprimir para incluirlos.',
+  notPrinted:
+    'Algunos mensajes no se habían cargado y faltan aquí. Vuelve a imprimir para incluirlos.',
   spokenDone: 'Hecho: {text}',
   spokenToDo: 'Pendiente: {text}',
   spokenStruck: 'Tachado: {text}',

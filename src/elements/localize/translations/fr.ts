@@ -87,7 +87,8 @@ export default {
   tokens: { one: '{count} jeton', other: '{count} jetons' },
 
   notCopied: 'Copie impossible',
-  notPrinted: 'Certains messages n’étaient pas chargés et manquent ici. Imprimez de nouveau pour les inclure.',
+  notPrinted:
+    'Certains messages n’étaient pas chargés et manquent ici. Imprimez de nouveau pour les inclure.',
   spokenDone: 'Fait : {text}',
   spokenToDo: 'À faire : {text}',
   spokenStruck: 'Barré : {text}',

@@ -86,7 +86,8 @@ export default {
   tokens: { one: '{count} token', other: '{count} tokens' },
 
   notCopied: 'Não foi possível copiar',
-  notPrinted: 'Algumas mensagens não tinham sido carregadas e faltam aqui. Imprima de novo para incluí-las.',
+  notPrinted:
+    'Algumas mensagens não tinham sido carregadas e faltam aqui. Imprima de novo para incluí-las.',
   spokenDone: 'Feito: {text}',
   spokenToDo: 'Pendente: {text}',
   spokenStruck: 'Riscado: {text}',
