@@ -4,7 +4,7 @@ import ts from 'typescript';
 import { absolute, isOurs } from './declarations.js';
 
 const HIDDEN = ts.ModifierFlags.Private | ts.ModifierFlags.Protected;
-const printer = ts.createPrinter({ removeComments: true });
+const printer = ts.createPrinter();
 const print = (node) => printer.printNode(ts.EmitHint.Unspecified, node, node.getSourceFile());
 
 class Report {
@@ -54,11 +54,10 @@ class Report {
 
   #declare(symbol, isExported = true) {
     this.#printed.add(symbol);
-    const [node] = symbol.declarations;
     if (symbol.flags & ts.SymbolFlags.Class) return this.#class(symbol, isExported);
-    if (ts.isVariableDeclaration(node)) return `const ${this.#text(node)};`;
     return symbol.declarations
-      .map((each) => this.#text(each).replace(/^(export )?(declare )?/, ''))
+      .map((each) => (ts.isVariableDeclaration(each) ? each.parent.parent : each))
+      .map((each) => this.#text(each).replace(/^(export )?(declare )?/gm, ''))
       .join('\n');
   }
 
@@ -80,7 +79,8 @@ class Report {
     const heritage = this.#heritage(symbol.valueDeclaration)
       .join(' ')
       .replace(/(?<=implements .*) +implements/g, ',');
-    return `class ${name} ${heritage} {\n${lines.join('\n')}\n}`;
+    const doc = symbol.valueDeclaration.jsDoc?.at(-1).comment;
+    return `${doc ? `/** ${ts.getTextOfJSDocComment(doc)} */\n` : ''}class ${name} ${heritage} {\n${lines.join('\n')}\n}`;
   }
 
   /** The first base class from outside the package, and the interfaces met on the way there. */
@@ -136,8 +136,8 @@ export function reportApi(program) {
     return report.entry(name + path.slice(1), file);
   });
   return [
-    '# API report',
-    'Everything that the package exports. `npm run manifest` generates this page, and `npm run manifest:check` fails if the source no longer matches it. `threadkeep/vue` has the exports of `threadkeep` and of `threadkeep/vue/core`.',
+    '# Exports',
+    'Everything that the package exports, generated from its source. `threadkeep/vue` has the exports of `threadkeep` and of `threadkeep/vue/core`.',
     ...entries,
     '## Types that cannot be imported',
     'The exports above are made of these.',
