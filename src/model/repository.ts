@@ -12,7 +12,10 @@ export interface AgentDefinition {
 }
 
 export interface RepositoryOptions {
-  /** Names the place where threads are kept. Called at the start of every operation. */
+  /**
+   * Names the place where threads are kept, which for the elements is `threadkeep`. It is called at
+   * the start of every operation. Repositories with one root share their threads safely.
+   */
   readonly root: () => string;
   /** The definitions, or a function that finds one. An agent with none is not confidential. */
   readonly agents?:
@@ -200,7 +203,8 @@ export interface RetentionOptions {
 
 /**
  * Keeps each user's threads apart from all others. It authenticates nobody: the host decides who
- * may act as `userId`. A method rejects with its signal's reason once that aborts.
+ * may act as `userId`. A method rejects with its signal's reason once that aborts, and otherwise
+ * with a `ThreadkeepError`. A write that fails stores nothing.
  */
 export interface IChatThreadRepository {
   /** A page of threads, the most recently active first. Malformed rows are skipped and logged. */
@@ -227,14 +231,17 @@ export interface IChatThreadRepository {
     signal?: AbortSignal,
   ): Promise<void>;
 
-  /** Cancels the thread's run, waits for it to end, and deletes the thread wherever it syncs. */
+  /**
+   * Cancels the thread's run, waits for it to end, and deletes the thread wherever it syncs. Do not
+   * call it while holding that run's lease. An import or a new message starts the thread afresh.
+   */
   deleteThread(userId: string, threadId: string, signal?: AbortSignal): Promise<void>;
   /** As `deleteThread`, for each of the user's threads with the agent. */
   deleteAgent(userId: string, agentId: string, signal?: AbortSignal): Promise<void>;
-  /** As `deleteThread`, for all that the user has. */
+  /** As `deleteThread`, for all that the user has here. Of a synced user, the tombstones stay. */
   deleteUser(userId: string, signal?: AbortSignal): Promise<void>;
 
-  /** Keeps a framework's serialized state beside a saved thread. It is sealed, but not masked. */
+  /** Keeps a framework's serialized state beside a saved thread. Both policies apply to it. */
   saveSessionState(
     userId: string,
     threadId: string,
@@ -270,23 +277,53 @@ export interface IChatThreadRepository {
     signal?: AbortSignal,
   ): Promise<void>;
 
-  /** Finds the turns, on any branch, that hold every word of `query`, newest first. */
+  /**
+   * Finds the turns, on any branch, whose question and answer hold every word of `query`, newest
+   * first. Case and accents do not count. Two letters find the words that they begin, and five the
+   * compounds that hold them. Arabic is found with or without its prefixes, and Chinese and Japanese
+   * by any stretch. Reasoning, tools, attachments and locked threads are not searched.
+   *
+   * The index is only in memory, so it puts no text on disk, and takes two to three times the room
+   * of its text. A page's first search builds it: search for `''` to start early.
+   */
   search(userId: string, query: string, options?: SearchOptions): Promise<SearchHit[]>;
-  /** Gives a file to save, which is not encrypted. Rejects if one of the threads is locked. */
+  /**
+   * Gives a file to save, which is not encrypted. It has every branch and field, and a reply under
+   * way as interrupted, but no draft or queued message. Rejects if a thread is locked or damaged, or
+   * if only part of it has been loaded from `history`.
+   */
   exportThreads(userId: string, options?: ExportOptions): Promise<File>;
-  /** Adds what is new in an archive or a ChatGPT export. A file that is refused changes nothing. */
+  /**
+   * Adds what is new in an archive, or in ChatGPT's zip, `conversations.json` or Privacy Portal zip.
+   * A file that is refused changes nothing. An import that is cut short keeps whole threads, and
+   * running it again adds the rest.
+   *
+   * From ChatGPT come titles, times, branches, reasoning, files, sources, Canvas documents and the
+   * words of voice chats. Hidden messages and charts are left out, an edit to a document gives only
+   * its new passages, and tool traffic becomes `custom` parts named `chatgpt`. OpenAI does not
+   * document its export, so these shapes follow public importers and their samples.
+   */
   importThreads(userId: string, file: Blob, options?: ImportOptions): Promise<ImportResult>;
 
-  /** Moves a visitor's threads, drafts and current threads to `userId`. Gives the threads' ids. */
+  /**
+   * Ends a guest's runs, and moves their threads, drafts and queue to `userId`. Gives the threads'
+   * ids. Encrypted ones need the same key afterwards. If the page closes half way, call it again.
+   */
   adoptThreads(userId: string, fromUserId: string, signal?: AbortSignal): Promise<string[]>;
   /** What `forgetUser` would lose just now, in every thread. It is empty if nothing would be. */
   getUnsynced(userId: string, signal?: AbortSignal): Promise<UnsyncedThread[]>;
-  /** Ends the user's runs and removes all of the user from this storage alone. Gives what was lost. */
+  /**
+   * Ends the user's runs, empties their composers, and removes all of the user from this storage
+   * alone. What has synced comes back at the next sign-in. Gives what was lost.
+   */
   forgetUser(userId: string, signal?: AbortSignal): Promise<UnsyncedThread[]>;
 
   getUsage(userId: string, signal?: AbortSignal): Promise<StorageUsage>;
-  /** Asks the browser never to evict the origin's data. Says whether it agreed. */
+  /** Asks the browser never to evict the origin's data. Says whether it agreed. Firefox prompts. */
   requestPersistence(signal?: AbortSignal): Promise<boolean>;
-  /** Removes old threads from this storage alone, and gives them. It spares what has yet to sync. */
+  /**
+   * Removes old threads from this storage alone, and gives them. It spares those that are pinned, at
+   * work, or have a draft, a queue or unsynced changes. One that is written to again comes back whole.
+   */
   applyRetention(userId: string, options: RetentionOptions): Promise<ChatThreadSummary[]>;
 }

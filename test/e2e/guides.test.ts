@@ -195,7 +195,7 @@ describe('The guide', () => {
 
     /** Leaves Acme's tab with a reply under way and a message queued behind it. */
     async function queueAtAcme(change = (code) => code) {
-      const [server] = await examplesIn('workspaces', 'js');
+      const [server] = await examplesIn('signing-in', 'js');
       const session = `export const enter = (request, workspace) => workspace;
         export const findSession = async (token) =>
           (await fetch('${stage.site.origin}/token/' + token), { person: 'ann', workspace: token });`;

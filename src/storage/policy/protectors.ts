@@ -6,7 +6,12 @@ import { derivingProtector } from './passphrase.js';
 
 const DEVICE = 'device';
 
-/** Encrypts with a key derived from a passphrase. Any device that knows it can read the result. */
+/**
+ * Encrypts with a key derived from a passphrase, by 600,000 rounds of PBKDF2-SHA-256. Any device
+ * that knows it can read the result. The salt is stored with each record, and in `localStorage` as
+ * `threadkeep:salt`. After eight salts that open nothing, others are refused untried. The worker
+ * keeps the key in memory while it runs.
+ */
 export function passphraseProtector(passphrase: string): IContentProtector {
   return derivingProtector(async () => {
     if (!passphrase) throw new ThreadkeepError('locked', 'The passphrase is empty.');
