@@ -58,7 +58,12 @@ function startProxy(instances, acknowledged) {
   );
 }
 
-const isAtRest = ({ state }) => ['idle', 'error'].includes(state.status) && !state.queued.length;
+/** A reply whose server is out of reach shows as an error, but has not ended. */
+const isAtRest = ({ state }) =>
+  ['idle', 'error'].includes(state.status) &&
+  state.problem?.code !== 'disconnected' &&
+  state.turns.every(({ turn }) => turn.finishReason) &&
+  !state.queued.length;
 
 /** A visitor whose page stays open. A message counts as taken once `send` has resolved. */
 async function chat(device, user, taken, signal) {
