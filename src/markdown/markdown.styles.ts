@@ -313,18 +313,26 @@ export const markdownStyles = css`
     overflow: auto hidden;
   }
   /* A formula in a sentence breaks after its operators. A part that cannot break scrolls. */
-  .markdown .formula:has(math) {
-    display: inline-flex;
-    max-width: 100%;
-    margin-block: -0.25em;
-    padding-block: 0.25em;
-    overflow: auto hidden;
+  @supports not (-moz-appearance: none) {
+    .markdown .formula:has(math) {
+      display: inline-flex;
+      max-width: 100%;
+      margin-block: -0.1em;
+      padding-block: 0.25em;
+      overflow: auto hidden;
+    }
+    .markdown .formula > math {
+      display: inline-flex;
+      flex-wrap: wrap;
+      align-items: baseline;
+      row-gap: 0.4em;
+    }
   }
-  .markdown .formula > math {
-    display: inline-flex;
-    flex-wrap: wrap;
-    align-items: baseline;
-    row-gap: 0.4em;
+  /* Firefox breaks a formula by itself, and lays it out wrongly in a flex box. */
+  @supports (-moz-appearance: none) {
+    .markdown :is(p, h1, h2, h3, h4, h5, h6):has(.formula) {
+      overflow: auto hidden;
+    }
   }
   /* Noto Sans Math comes last, since its older releases cannot stretch a bracket. */
   .markdown math {
@@ -332,6 +340,8 @@ export const markdownStyles = css`
       'Cambria Math', 'STIX Two Math', 'Latin Modern Math', 'DejaVu Math TeX Gyre', math,
       'Noto Sans Math';
     font-size: 1.1em;
+    /* Chromium would narrow a matrix by breaking its numbers, and show only their first digits. */
+    overflow-wrap: normal;
   }
 
   /* Nothing scrolls on paper. */

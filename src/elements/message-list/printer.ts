@@ -56,7 +56,8 @@ export class Printer implements ReactiveController {
 
   /** Call whenever the list is drawn. */
   follow(conversation: OpenConversation, options: TranscriptOptions): void {
-    if (conversation !== this.#shown?.[0]) [this.#turns, this.#window] = [new Map(), ''];
+    if (conversation !== this.#shown?.[0])
+      [this.#turns, this.#window] = [new Map<string, Turn>(), ''];
     this.#shown = [conversation, options];
     const { turns, hasNewer } = conversation.state;
     const last = turns.findLast(({ open }) => !open)?.turn.id;
@@ -67,7 +68,7 @@ export class Printer implements ReactiveController {
     if (!hasNewer) this.#leafId = last;
     clearTimeout(this.#timer);
     const { older, newer } = this.#outside(conversation);
-    if (!older || !newer) this.#timer = setTimeout(this.#read, READ_AFTER_MS);
+    if (!older || !newer) this.#timer = setTimeout(() => void this.#read(), READ_AFTER_MS);
   }
 
   readonly #read = async (): Promise<void> => {

@@ -130,6 +130,12 @@ export const transcriptStyles = css`
   }
 
   @media print {
+    /* Firefox moves a row of a grid to the next sheet rather than divide it. */
+    .turn,
+    .answer {
+      display: block;
+    }
+
     .actions,
     .typing,
     .turn .button {

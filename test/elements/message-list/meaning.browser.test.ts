@@ -108,6 +108,8 @@ describe('An answer at 320 px', () => {
     const scrolls = () => all('[data-tex]').map((box) => box.matches('.scrolls'));
     await until(() => scrolls()[2]);
     expect(scrolls()).to.eql([false, true, true]);
+    const widths = all('mn').map((number) => number.getBoundingClientRect().width);
+    expect(Math.min(...widths), 'a number of five digits').to.be.above(30);
     one('.display math').style.fontFamily = 'monospace';
     const heightOf = (selector) => one(selector).getBoundingClientRect().height;
     await nextFrame();
