@@ -36,11 +36,23 @@ export const RECORDS = {
   followUps: 'follow-ups',
   /** Local. The open turn's `input` and first `state`, and in `value` its place in the tree. */
   open: 'open',
-  /** Local. The open turn's reply so far, as `updates` or `output`, in the order of their names. */
+  /**
+   * Local. The open turn's reply so far, as `updates` or `output`, in the order of their names. Each
+   * is a numbered batch or, under redaction, `<message>/fields`, `<message>/<part>/part` or
+   * `<message>/<part>/text/<offset>`. Each number has eight digits.
+   */
   journal: 'journal/',
   /** Local and original. `input`: a message sent while offline. By time and message id. */
   outbox: 'outbox/',
-  /** Local and original. Calls, claims, results and decisions that the next turn will carry. */
+  /**
+   * Local and original. What the next turn will carry, by turn id and then:
+   * - `order`: a `WorkOrder` in `value`, and under redaction the unmasked `output`.
+   * - `question`: under redaction, the unmasked `input` of a turn that has not been answered.
+   * - `call/<id>`: a claim, and then the result in `input`.
+   * - `approval/<id>`: the answer in `input`.
+   * - `entered/<id>/`: a half-filled form as JSON, or a reason for rejecting, in `text`.
+   * - `run`: the backend's own id for the reply, in `value`.
+   */
   work: 'work/',
   /** Local. Comes before the name of a copy of a server's `open`, `journal` or `work` record. */
   copy: 'server/',
