@@ -56,7 +56,7 @@ describe('The guide', () => {
   };
 
   it('to a first chat goes on through a reload', async () => {
-    const page = (await pageOf('first-chat')).replace('http://localhost:11434', stage.site.origin);
+    const page = (await pageOf('README')).replace('http://localhost:11434', stage.site.origin);
     const chat = await Shell.open(stage, page);
     await chat.ask('A story');
     const reply = (await stage.model.next()).text('Once ');
