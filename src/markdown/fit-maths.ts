@@ -14,12 +14,12 @@ function stretchBrackets(math: Element): void {
 }
 
 function onResize(entries: ResizeObserverEntry[]): void {
-  const boxes = entries.flatMap(({ target }) => {
+  const boxes = entries.map(({ target }) => {
     if (!target.isConnected) observer!.unobserve(target);
-    return target.closest('[data-tex]') ?? [];
+    return target.closest('[data-tex]') ?? target;
   });
   // All are measured before any is changed, so that the page is laid out once.
-  const areWide = boxes.map((box) => box.scrollWidth > box.clientWidth + 1);
+  const areWide = boxes.map((box) => box.clientWidth > 0 && box.scrollWidth > box.clientWidth + 1);
   boxes.forEach((box, index) => box.classList.toggle('scrolls', areWide[index]));
   boxes.forEach(stretchBrackets);
 }
@@ -28,5 +28,11 @@ function onResize(entries: ResizeObserverEntry[]): void {
 export function fit(math: Element): void {
   (observer ??= new ResizeObserver(onResize)).observe(math);
   // Its box changes with the window. By the next frame, the formula is in it.
-  requestAnimationFrame(() => math.isConnected && observer!.observe(math.parentElement!));
+  requestAnimationFrame(() => {
+    if (!math.isConnected) return;
+    const own = math.parentElement!;
+    // In Firefox, it is the sentence round a formula that scrolls.
+    const isInline = getComputedStyle(own).display === 'inline';
+    observer!.observe((isInline && own.closest('p, h1, h2, h3, h4, h5, h6')) || own);
+  });
 }

@@ -330,7 +330,7 @@ export const markdownStyles = css`
   }
   /* Firefox breaks a formula by itself, and lays it out wrongly in a flex box. */
   @supports (-moz-appearance: none) {
-    .markdown :is(p, h1, h2, h3, h4, h5, h6):has(.formula) {
+    .markdown :is(p, h1, h2, h3, h4, h5, h6):where(:has(.formula)) {
       overflow: auto hidden;
     }
   }
@@ -346,7 +346,7 @@ export const markdownStyles = css`
 
   /* Nothing scrolls on paper. */
   @media print {
-    .markdown :is(.blocks, .lines, .piece, .long > *, .table, pre, [data-tex][dir]) {
+    .markdown :is(.blocks, .lines, .piece, .long > *, .table, pre, p, [data-tex][dir]) {
       overflow: visible;
       contain: none;
     }

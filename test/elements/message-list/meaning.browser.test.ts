@@ -105,8 +105,8 @@ describe('An answer at 320 px', () => {
   it('gives sentences in a table room, shades what scrolls, and stretches brackets in any font', async () => {
     const { all, one } = await narrow(WIDE.slice(0, 4).join('\n\n').replaceAll('#', '12345'));
     expect(all('td')[1].offsetWidth).to.be.above(180);
-    const scrolls = () => all('[data-tex]').map((box) => box.matches('.scrolls'));
-    await until(() => scrolls()[2]);
+    const scrolls = () => all('[data-tex]').map((box) => !!box.closest('.scrolls'));
+    await until(() => scrolls()[1] && scrolls()[2]);
     expect(scrolls()).to.eql([false, true, true]);
     const widths = all('mn').map((number) => number.getBoundingClientRect().width);
     expect(Math.min(...widths), 'a number of five digits').to.be.above(30);
