@@ -7,7 +7,10 @@ export interface Choice {
   readonly label: string;
 }
 
-/** A picker in the composer or, without `choices`, a switch. Its value is sent among `options`. */
+/**
+ * A picker in the composer or, without `choices`, a switch. Its value is sent among `options`. A
+ * switch starts off, and a picker at its first choice or, if it is named `model`, at the chat's.
+ */
 export interface Control {
   readonly name: string;
   readonly label: string;

@@ -14,7 +14,7 @@ type Converters = typeof All;
 
 const load = importOnFirstUse(() => import('../converters/all.js'));
 
-/** Reads AG-UI's `Message`s. */
+/** Reads AG-UI's `Message`s. Give `{ interrupts }` for the approvals that are pending. */
 export async function fromAgUi(
   ...given: Parameters<Converters['fromAgUi']>
 ): Promise<ChatMessage[]> {
@@ -35,21 +35,32 @@ export async function fromChatCompletions(
   return (await load()).fromChatCompletions(...given);
 }
 
-/** Reads LangChain's messages. */
+/**
+ * Reads LangChain's messages: instances, `toDict`, `toJSON`, or a LangGraph server's. Give
+ * `{ interrupts }` for the approvals that are pending.
+ */
 export async function fromLangChain(
   ...given: Parameters<Converters['fromLangChain']>
 ): Promise<ChatMessage[]> {
   return (await load()).fromLangChain(...given);
 }
 
-/** Reads the AI SDK's `UIMessage`s. */
+/**
+ * Reads the AI SDK's `UIMessage`s, from version 5 on. Like every converter, it keeps a row's `id`
+ * and `metadata`, and rejects as `invalid` for a row that it cannot read. A row with no id gets one
+ * from its place and content, which will not do for a thread that is loaded in pages.
+ */
 export async function fromUIMessages(
   ...given: Parameters<Converters['fromUIMessages']>
 ): Promise<ChatMessage[]> {
   return (await load()).fromUIMessages(...given);
 }
 
-/** The threads of a LangGraph server, as a `history`. */
+/**
+ * The threads of a LangGraph server, as a `history` that can rename and delete. A title is `title`
+ * in the thread's metadata, or else its first question. An id that is no UUID is mapped to one, and
+ * kept there as `threadkeep_id`.
+ */
 export function langGraphHistory(options: LangGraphHistoryOptions): ChatHistory {
   return loadedLate(async () => (await load()).langGraphHistory(options));
 }

@@ -85,6 +85,7 @@ const markOf = (settings: string, size: number, previous: string) =>
 
 // A mark is stored where secrets must not be, and a whole hash of a text would let someone guess a
 // masked number from it. So a mark holds only sizes, and one byte of a hash.
+// It can therefore miss one in 256 of the changes that keep every size.
 
 function settingsOf({ instructions, tools, body, messages }: ChatRequest): string {
   const notes = textOf(messages.filter(({ role }) => role === 'system'));

@@ -11,7 +11,7 @@ export type Handler = (request: Request) => Promise<Response>;
 export interface HandlerOptions {
   /** Other origins whose pages may call, with cookies. None by default. */
   readonly allowedOrigins?: readonly string[];
-  /** The size of the largest request body, in bytes. */
+  /** The size of the largest request body, in bytes. 96 MiB by default, or 50 MiB for a form. */
   readonly maxBodyBytes?: number;
   /** What one user may spend. */
   readonly limits?: RunLimits;

@@ -29,14 +29,19 @@ export interface ProxyHandlerOptions extends HandlerOptions {
   readonly headers?: HeaderSource;
   /**
    * Gives the id of the request's user, by which `limits` count, or nothing to refuse. With `true`,
-   * callers are told apart by their cookies and their `authorization` header.
+   * callers are told apart by their cookies and their `authorization` header, and all of them
+   * together have 100 users' allowance.
    */
   readonly authorize: (request: Request) => MaybePromise<string | boolean | null | undefined>;
   /** The models that a request may name. */
   readonly models: readonly string[] | 'any';
 }
 
-/** Relays chat requests to a provider, so that its key stays on the server. */
+/**
+ * Relays chat requests to a provider, so that its key stays on the server. A redirect, a refused
+ * key, a used-up quota or a failed connection becomes a 502 that the chat does not retry. Any other
+ * refusal keeps only its status, its wait and its message.
+ */
 export function createProxyHandler(options: ProxyHandlerOptions): Handler {
   checkOptions(options);
   const { headers: source, authorize, models, logger = console } = options;

@@ -45,7 +45,10 @@ export interface ThreadHandlerOptions extends HandlerOptions, RunOptions {
 }
 
 export interface ThreadHandler extends Handler {
-  /** Stops the agent in a thread. The visitor's messages are then stored, and not answered. */
+  /**
+   * Stops the agent in a thread, on any instance, and rejects a waiting approval. The visitor's
+   * messages are then stored, and not answered. Edit, Regenerate and Retry fail as `taken-over`.
+   */
   pause(userId: string, threadId: string): Promise<void>;
   /** Lets the agent answer again, from the visitor's next message on. */
   resume(userId: string, threadId: string): Promise<void>;

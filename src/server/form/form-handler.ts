@@ -25,7 +25,12 @@ export interface FormHandler extends Handler {
   close(options?: { readonly deadline?: number }): Promise<void>;
 }
 
-/** Serves a chat that needs no script: its page, its posts, its styles and its files. */
+/**
+ * Serves a chat that needs no script: its page, its posts, its styles and its files. A post has
+ * `UserMessage`, `Attachments`, or a button's `BlockAction` or `ThreadAction`, with the form's
+ * hidden fields. It gets a 303 to `?thread=<id>` once it is stored. The 401 page keeps the text, and
+ * does not use `page`, which may count on a user.
+ */
 export function createFormHandler(options: FormHandlerOptions): FormHandler {
   checkOptions(options);
   const { identify, lang = 'en', logger = console } = options;

@@ -16,7 +16,7 @@ export interface ServerAgent
       AgentSettings,
       'model' | 'instructions' | 'body' | 'stateful' | 'historyBudget' | 'maxSteps'
     > {
-  /** Whose threads these are, and so which of the repository's policies apply. */
+  /** The `agent-id` that it answers, and so which of the repository's policies apply. */
   readonly id?: string;
   readonly headers?: HeaderSource;
   /** The models that a visitor may choose by `options.model`, besides `model`. */
@@ -26,6 +26,7 @@ export interface ServerAgent
 /**
  * Gives nothing to refuse. It is asked for each turn, and not always within a request. If it throws
  * a `ThreadkeepError` of the code `quota`, the model is not asked and the visitor reads the detail.
+ * If it gives no `models`, its `model` is used whatever the options say.
  *
  * @param asked What the visitor's page sent with the question, unchecked. Empty outside a turn.
  */

@@ -1,6 +1,25 @@
 // A stand-in is `{ answer(body, plan), stopped?() }`. It checks a request against its provider's
-// rules, which docs/protocols.md lists with their sources, and gives the events of a reply.
+// rules, and gives the events of a reply.
 // A plan says what the model does: `{ thinking: string[], text, calls: [{ name, input }] }`.
+//
+// The rules that a provider documents:
+// - Anthropic: https://platform.claude.com/docs/en/build-with-claude/preserved-thinking and
+//   https://platform.claude.com/docs/en/agents-and-tools/tool-use/handle-tool-calls
+// - DeepSeek: https://api-docs.deepseek.com/guides/thinking_mode
+// - Gemini: https://ai.google.dev/gemini-api/docs/thought-signatures
+// - AG-UI: `RunAgentInputSchema`, for the shape only. The AI SDK's own functions are run for real.
+//
+// The others come from what users of other clients have reported, on GitHub:
+// - OpenAI's pairs of calls, results and reasoning: openai/codex#8119, vercel/ai#8811
+// - Anthropic's pictures and half emoji: n8n-io/n8n#12955, anthropics/claude-code#56064
+// - The value that skips Gemini's signature: jeremychone/rust-genai#115
+// - Z.ai's finish reasons: mozilla-ai/any-llm#1204
+// - Perplexity's sources: BerriAI/litellm#13777
+// - A closing think tag alone: Cerebras/cerebras-cloud-sdk-python#10
+// - Refusals of `reasoning_content`: agentjido/req_llm#772
+// - Refusals of `null` content: lmstudio-ai/lmstudio-bug-tracker#261
+//
+// `THREADKEEP_EFFORT=50` has conversations.test.ts hold 50 times as many conversations with them.
 import { sse } from '../support.js';
 
 /** The backend runs this tool unasked. */
