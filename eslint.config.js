@@ -38,8 +38,8 @@ const SEAMS = {
   ],
   conversation: [
     refuse(
-      'owners/(?!(owner|choose)\\.js$)|upload/',
-      'Only src/owners/choose.ts knows the owners and the features.',
+      'owners/(?!(owner|choose|late)\\.js$)|upload/',
+      'Only choose.ts and late.ts in src/owners know the owners and the features.',
     ),
   ],
 };

@@ -1,6 +1,6 @@
 import { minifyTemplateLiterals } from 'rollup-plugin-minify-template-literals';
 import { defineConfig, type Plugin, type UserConfig } from 'vite';
-import { oneKit, sideBySide } from './scripts/bundle-plugins.js';
+import { helpersInline, oneKit, sideBySide } from './scripts/bundle-plugins.js';
 
 /** In the bundle, the worker is beside the script that looks for it, and is not copied. */
 const workerBesideBundle: Plugin = {
@@ -17,9 +17,10 @@ const workerBesideBundle: Plugin = {
  * which neither `threadkeep.js` nor an earlier chunk has. A language is a chunk of its own.
  */
 const CHUNKS = {
+  thread: /src\/conversation\/thread-code/,
   markdown: /src\/elements\/transcript\/prose/,
   commands:
-    /src\/(owners\/in-page|schema\/|model\/|transcript\/(?!citations)|storage\/repository\/(names|unsynced))/,
+    /src\/(owners\/in-page|schema\/|model\/|transcript\/(?!citations)|storage\/repository\/(names|unsynced|policies))/,
   blocks: /src\/elements\/(message-list\/|shared\/)/,
   numbering: /src\/transcript\/citations/,
   citations: /src\/elements\/citations\//,
@@ -49,6 +50,7 @@ const page: UserConfig = {
     minifyTemplateLiterals({ include: 'src/{elements,markdown}/**' }),
     sideBySide(),
     oneKit(),
+    helpersInline(),
   ],
   build: {
     ...shared,

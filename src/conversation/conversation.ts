@@ -4,21 +4,20 @@ import type { JsonValue } from '../model/json.js';
 import { Listeners } from '../model/listeners.js';
 import type { ChatMessage, ChatResponseUpdate } from '../model/message.js';
 import { messagesOf } from '../model/turn.js';
-import { toUpdates } from '../transcript/updates.js';
-import * as actions from './actions.js';
 import { CommandQueue } from './command-queue.js';
-import { resolveChoice, type ThreadChoice } from './current-thread.js';
+import type { ThreadChoice } from './current-thread.js';
 import type { Draft, Taken } from './draft.js';
 import { Drafts } from './drafts.js';
 import type { SendDetail } from './events.js';
-import type { Feature, PrepareMessage } from './feature.js';
+import type { PrepareMessage } from './feature.js';
 import { checkedMessages, toQuestion } from './host-input.js';
 import type { HostWriter, Writable } from './host-writer.js';
+import { loadThreadCode, type ThreadCode } from './load-thread-code.js';
 import { readMoment } from './moment.js';
-import { OpenThread } from './open-thread.js';
+import type { OpenThread } from './open-thread.js';
 import type { OwnerLink } from './owner-link.js';
-import { RESTORING } from './present.js';
-import { finishForHost, openForHost, submit, type Submission, type Submitted } from './send.js';
+import { RESTORING } from './restoring.js';
+import type { Submission, Submitted } from './send.js';
 import { checkWritable, type Settings } from './settings.js';
 import type { Conversation, ConversationState, Feedback, SendOptions } from './types.js';
 import type { WorkspaceHost } from './workspace.js';
@@ -29,10 +28,11 @@ export interface ConversationParts {
   readonly choice: ThreadChoice;
   readonly host: Omit<WorkspaceHost, 'userId'>;
   readonly writer: HostWriter;
-  readonly features: readonly Feature[];
 }
 
 type Message = string | readonly Content[];
+
+type Command<T = unknown> = (thread: OpenThread, code: ThreadCode) => Promise<T>;
 
 interface Sending extends Pick<Submission, 'moment'> {
   readonly draft: Draft | undefined;
@@ -58,19 +58,21 @@ export class OpenConversation implements Conversation {
 
   /** @internal */
   constructor(parts: ConversationParts) {
-    const { choice, features, host } = (this.#parts = parts);
+    const { choice, host } = (this.#parts = parts);
     const { signal } = this.#lifetime;
-    const found = parts.link.then(async (link) => ({
-      link,
-      workspace: link.workspace,
-      threadId: await resolveChoice(link.workspace, choice),
-    }));
-    const drafts = (this.drafts = new Drafts(found, signal));
-    this.opened = found.then(async (place) => {
-      const thread = new OpenThread({ ...place, choice, drafts, signal, onState: this.#show });
+    const found = parts.link.then(async (link) => {
+      const code = await loadThreadCode();
+      return { code, link, threadId: await code.resolveChoice(link.workspace, choice) };
+    });
+    const stored = found.then(
+      ({ code, link, threadId }) => new code.StoredDrafts(link.workspace, threadId),
+    );
+    const drafts = (this.drafts = new Drafts(stored, signal));
+    this.opened = found.then(async ({ code, ...place }) => {
+      const thread = new code.OpenThread({ ...place, choice, drafts, signal, onState: this.#show });
       this.#thread = thread;
       await thread.restore();
-      this.#preparers = features.map((join) => join(thread));
+      this.#preparers = code.FEATURES.map((join) => join(thread));
       return thread;
     });
     this.opened.catch((cause: unknown) => {
@@ -154,11 +156,11 @@ export class OpenConversation implements Conversation {
     // A send may be waiting for the host's `upload`, `headers` or `beforeSend`.
     this.#preparing?.abort();
     this.#thread?.offers.abort();
-    return this.#actUrgently(actions.stop);
+    return this.#actUrgently((thread, code) => code.stop(thread));
   }
 
   answerApproval(approvalId: string, approved: boolean, reason?: string): Promise<void> {
-    return this.#act((thread) => actions.answer(thread, { approvalId, approved, reason }));
+    return this.#act((thread, code) => code.answer(thread, { approvalId, approved, reason }));
   }
 
   approve(approvalId: string): Promise<void> {
@@ -170,13 +172,15 @@ export class OpenConversation implements Conversation {
   }
 
   respond(callId: string, value: JsonValue): Promise<void> {
-    return this.#commands.add(() => this.#run((thread) => actions.respond(thread, callId, value)));
+    return this.#commands.add(() =>
+      this.#run((thread, code) => code.respond(thread, callId, value)),
+    );
   }
 
   async setAgentState(given: JsonValue): Promise<void> {
     const agentState = JSON.parse(JSON.stringify(given ?? null)) as JsonValue;
     const unsaved = (this.#unsaved = { agentState });
-    const save = (thread: OpenThread) => actions.setAgentState(thread, agentState);
+    const save: Command = (thread, code) => code.setAgentState(thread, agentState);
     const { callouts, stateWrites } = this.#thread?.workspace ?? {};
     // What a tool sets has to be stored before the turn that follows its result opens.
     const saved = callouts?.isPending
@@ -188,15 +192,15 @@ export class OpenConversation implements Conversation {
   }
 
   choose(name: string, value: string | boolean): Promise<void> {
-    return this.#act((thread) => actions.choose(thread, name, value));
+    return this.#act((thread, code) => code.choose(thread, name, value));
   }
 
   rate(turnId: string, feedback: Feedback | undefined): Promise<void> {
-    return this.#act((thread) => actions.rate(thread, turnId, feedback));
+    return this.#act((thread, code) => code.rate(thread, turnId, feedback));
   }
 
   withdraw(messageId: string): Promise<void> {
-    return this.#actUrgently((thread) => actions.withdraw(thread, messageId));
+    return this.#actUrgently((thread, code) => code.withdraw(thread, messageId));
   }
 
   async appendMessages(given: readonly ChatMessage[], options?: { threadId?: string | undefined }) {
@@ -220,7 +224,7 @@ export class OpenConversation implements Conversation {
   }
 
   getUpdates(): Promise<readonly ChatResponseUpdate[]> {
-    return this.#read(async (thread) => {
+    return this.#read(async (thread, { toUpdates }) => {
       const source = await thread.link.chosen?.source?.();
       return source?.getUpdates() ?? (await thread.readBranch()).flatMap(toUpdates);
     });
@@ -228,15 +232,15 @@ export class OpenConversation implements Conversation {
 
   /** The messages to offer under a turn. `make` is asked once, and its answer is kept. */
   async followUps(turnId: string, make: () => Promise<readonly string[]>) {
-    return actions.followUps(await this.opened, turnId, make);
+    return this.#whenOpen((thread, code) => code.followUps(thread, turnId, make));
   }
 
   showVersion(turnId: string): Promise<void> {
-    return this.#look((thread) => actions.showVersion(thread, turnId));
+    return this.#look((thread, code) => code.showVersion(thread, turnId));
   }
 
   reveal(turnId: string, query?: string): Promise<void> {
-    return this.#look((thread) => actions.reveal(thread, turnId, query));
+    return this.#look((thread, code) => code.reveal(thread, turnId, query));
   }
 
   loadOlder(): Promise<void> {
@@ -254,9 +258,11 @@ export class OpenConversation implements Conversation {
   /** @internal */
   readonly writable: Writable = {
     open: (message) =>
-      this.#commands.add(() => this.#onFreshView((thread) => openForHost(thread, message))),
+      this.#commands.add(() =>
+        this.#onFreshView((thread, code) => code.openForHost(thread, message)),
+      ),
     finish: (ending) => {
-      const finished = this.opened.then((thread) => finishForHost(thread, ending));
+      const finished = this.#whenOpen((thread, code) => code.finishForHost(thread, ending));
       void this.#commands.add(() => finished.catch(ignore));
       return finished;
     },
@@ -301,8 +307,8 @@ export class OpenConversation implements Conversation {
       parts = (await preparing) ?? [];
       input = toQuestion(parts);
     }
-    return this.#onFreshView(async (thread) => {
-      const replaces = await actions.readTurn(thread, replacesId);
+    return this.#onFreshView(async (thread, { readTurn, submit }) => {
+      const replaces = await readTurn(thread, replacesId);
       const trigger = replaces ? 'edit' : 'send';
       const turnId = taken?.revision;
       return submit(thread, { trigger, input, replaces, source, turnId, moment }, this.#offer);
@@ -310,7 +316,8 @@ export class OpenConversation implements Conversation {
   }
 
   async #regenerate(thread: OpenThread, turnId: string): Promise<void> {
-    const replaces = await actions.readTurn(thread, turnId);
+    const { readTurn, submit } = await loadThreadCode();
+    const replaces = await readTurn(thread, turnId);
     const input = replaces?.input ?? [];
     const { isSent } = await submit(thread, { trigger: 'retry', input, replaces }, this.#offer);
     Promise.resolve(isSent).catch((error: unknown) => thread.refuse(error));
@@ -331,44 +338,50 @@ export class OpenConversation implements Conversation {
     });
   };
 
-  async #onFreshView<T>(command: (thread: OpenThread) => Promise<T>): Promise<T> {
-    const thread = await this.opened;
-    thread.viewer.tell({ type: 'commanded' });
-    return thread.viewer.before(() => command(thread));
+  async #whenOpen<T>(command: Command<T>): Promise<T> {
+    return command(await this.opened, await loadThreadCode());
+  }
+
+  #onFreshView<T>(command: Command<T>): Promise<T> {
+    return this.#whenOpen((thread, code) => {
+      thread.viewer.tell({ type: 'commanded' });
+      return thread.viewer.before(() => command(thread, code));
+    });
   }
 
   /** A command starts from a view that is up to date, and ends once the view shows what it did. */
-  #run<T>(command: (thread: OpenThread) => Promise<T>): Promise<T> {
-    return this.#onFreshView((thread) => thread.viewer.after(command(thread)));
+  #run<T>(command: Command<T>): Promise<T> {
+    return this.#onFreshView((thread, code) => thread.viewer.after(command(thread, code)));
   }
 
   /** As `#run`, for a command that reports a fault in the state and does not reject. */
-  #runReporting(command: (thread: OpenThread) => Promise<unknown>): Promise<void> {
+  #runReporting(command: Command): Promise<void> {
     return this.#report(this.#run(command));
   }
 
-  #act(command: (thread: OpenThread) => Promise<unknown>): Promise<void> {
+  #act(command: Command): Promise<void> {
     return this.#commands.add(() => this.#runReporting(command));
   }
 
   /** For what must not be kept waiting by a turn, such as Stop and Withdraw. */
-  #actUrgently(command: (thread: OpenThread) => Promise<unknown>): Promise<void> {
+  #actUrgently(command: Command): Promise<void> {
     return this.#commands.addUrgent(() => this.#runReporting(command));
   }
 
   /** For a change of what is in view, which does its own reading. */
-  #look(move: (thread: OpenThread) => Promise<unknown>): Promise<void> {
-    return this.#commands.addUrgent(() => this.#report(this.opened.then(move)));
+  #look(move: Command): Promise<void> {
+    return this.#commands.addUrgent(() => this.#report(this.#whenOpen(move)));
   }
 
   /** The view says why a page could not be read. */
-  async #page(move: (thread: OpenThread) => Promise<unknown>): Promise<void> {
-    await this.opened.then(move).catch(ignore);
+  async #page(move: Command): Promise<void> {
+    await this.#whenOpen(move).catch(ignore);
   }
 
   /** A read waits its turn, unless the commands before it may be waiting for the code that asks. */
-  async #read<T>(read: (thread: OpenThread) => Promise<T>): Promise<T> {
-    const run = () => this.opened.then((thread) => thread.viewer.before(() => read(thread)));
+  async #read<T>(read: Command<T>): Promise<T> {
+    const run = () =>
+      this.#whenOpen((thread, code) => thread.viewer.before(() => read(thread, code)));
     const opening = this.#parts.writer.openingIn(this.writable);
     if (opening) return opening.then(run);
     return this.#thread?.workspace.callouts.isPending ? run() : this.#commands.add(run);

@@ -1,25 +1,16 @@
-import { workPrefix } from '../agent/work.js';
 import type { Content } from '../model/content.js';
 import { Listeners } from '../model/listeners.js';
 import { Queue } from '../model/queue.js';
 import type { NoticeBody } from '../storage/notices.js';
-import { readForgottenAt } from '../storage/presence.js';
 import { RECORDS } from '../storage/records.js';
-import { markUnlisted, takeLeft, takeReturned } from './draft-handover.js';
-import { COMPOSER, DraftShelf, EDITS } from './draft-shelf.js';
 import { Draft, toWriting } from './draft.js';
 import { isHidden, onPage } from './page.js';
-import type { Workspace } from './workspace.js';
-
-interface Place {
-  readonly workspace: Workspace;
-  readonly threadId: string;
-}
+import type { StoredDrafts } from './stored-drafts.js';
 
 /** All that is unsent in one thread: in its composer, its Edit boxes, and the forms that it asks. */
 export class Drafts {
   readonly composer: Draft;
-  readonly #place: Promise<Place>;
+  readonly #place: Promise<StoredDrafts>;
   readonly #inView: AbortSignal;
   readonly #listeners = new Listeners();
   /** By turn id. */
@@ -36,11 +27,11 @@ export class Drafts {
   #timesEdited = 0;
 
   /** @internal Until `place` resolves, drafts are only kept in memory. */
-  constructor(place: Promise<Place>, inView: AbortSignal) {
+  constructor(place: Promise<StoredDrafts>, inView: AbortSignal) {
     this.#place = place;
     this.#inView = inView;
     const onChange = () => (this.#markIfUnlisted(), this.#listeners.tell());
-    this.composer = new Draft({ shelf: this.#shelf(COMPOSER), onChange });
+    this.composer = new Draft({ shelf: place.then((stored) => stored.composerShelf()), onChange });
     this.#restoreEdits().catch(ignore);
     inView.addEventListener('abort', () => void this.flush());
   }
@@ -82,8 +73,7 @@ export class Drafts {
    */
   answerOf(turnId: string, approvalId: string): Draft {
     const ofTurn = this.#answers.get(turnId) ?? new Map<string, Draft>();
-    const shelf = () =>
-      this.#shelf(`${workPrefix(turnId)}entered/${encodeURIComponent(approvalId)}/`);
+    const shelf = () => this.#place.then((stored) => stored.answerShelf(turnId, approvalId));
     const draft =
       ofTurn.get(approvalId) ??
       new Draft({ shelf: shelf(), onChange: this.#listeners.tell, isIndivisible: true });
@@ -118,11 +108,12 @@ export class Drafts {
 
   /** @internal For a page that has heard nothing for a while, as when it was frozen. */
   async catchUp(): Promise<void> {
-    const { workspace } = await this.#place;
+    const stored = await this.#place;
+    const { workspace } = stored;
     const { isForgotten, isPresent } = await workspace.readPresence();
     if (isForgotten && !isPresent) {
       const { site, userId } = workspace;
-      const at = await readForgottenAt(site, userId);
+      const at = await stored.readForgottenAt();
       // The mark stays until the visitor sends, and what they have typed since is not to be lost.
       if (at !== undefined && at >= this.#cleanSince) this.#forget();
       return site.fallback?.dropForgotten(userId, at);
@@ -135,14 +126,13 @@ export class Drafts {
   takeReturned(): Promise<boolean> {
     // The tab that the visitor is looking at gets it.
     return this.#handovers.add(
-      async () => !isHidden() && takeReturned((await this.#place).workspace, this.composer),
+      async () => !isHidden() && (await this.#place).takeReturned(this.composer),
     );
   }
 
   /** @internal Takes a draft that was left in a new chat, other than in the one just left for this. */
   async takeLeft(exceptId: string | undefined): Promise<void> {
-    const { workspace, threadId } = await this.#place;
-    await takeLeft(workspace, [exceptId, threadId], this.composer, this.#inView);
+    await (await this.#place).takeLeft(exceptId, this.composer, this.#inView);
   }
 
   get #messages(): Draft[] {
@@ -166,9 +156,7 @@ export class Drafts {
     const signal = AbortSignal.any([marking.signal, this.#inView]);
     // A lock that is held keeps a page out of the back/forward cache.
     onPage(['pagehide'], () => marking.abort(), signal);
-    this.#place
-      .then(({ workspace, threadId }) => markUnlisted(workspace, threadId, signal))
-      .catch(() => marking.abort());
+    this.#place.then((stored) => stored.markUnlisted(signal)).catch(() => marking.abort());
   }
 
   #forget(): void {
@@ -180,21 +168,14 @@ export class Drafts {
     this.#onEdit();
   }
 
-  async #shelf(prefix: string): Promise<DraftShelf> {
-    const { workspace, threadId } = await this.#place;
-    return new DraftShelf(workspace, threadId, prefix);
-  }
-
   #addEdit(turnId: string, question?: readonly Content[]): void {
-    const shelf = this.#shelf(`${EDITS}${encodeURIComponent(turnId)}/`);
+    const shelf = this.#place.then((stored) => stored.editShelf(turnId));
     const initial = question && toWriting(question);
     this.#edits.set(turnId, new Draft({ shelf, onChange: this.#onEdit, initial }));
   }
 
   async #restoreEdits(): Promise<void> {
-    const { workspace, threadId } = await this.#place;
-    for (const name of (await workspace.storeOf(threadId).readRecords(EDITS)).keys()) {
-      const turnId = decodeURIComponent(name.slice(0, name.indexOf('/')));
+    for (const turnId of await (await this.#place).readEditedIds()) {
       if (!this.#edits.has(turnId)) this.#addEdit(turnId);
     }
   }

@@ -1,6 +1,6 @@
 import type { IChatThreadRepository } from '../model/repository.js';
 import type { Addition } from './additions.js';
-import { RESTORING } from './present.js';
+import { RESTORING } from './restoring.js';
 import type { Session } from './session.js';
 import type { Conversation, ConversationDraft } from './types.js';
 

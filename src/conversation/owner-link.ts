@@ -7,6 +7,7 @@ import type { Notice } from '../storage/notices.js';
 import { onPage } from './page.js';
 import { Runners } from './runners.js';
 import { checkWritable } from './settings.js';
+import { marksOf, type UnreadMarks } from './threads/unread-marks.js';
 import type { Workspace } from './workspace.js';
 
 export type LinkNotice =
@@ -31,6 +32,7 @@ const REFUSALS = {
  */
 export class OwnerLink {
   readonly runners: Runners;
+  readonly unreadMarks: UnreadMarks;
   readonly #listeners = new Listeners<LinkNotice>();
   readonly #choose: () => Promise<Owner>;
   /** The turns that this page has begun, until it hears of their end. */
@@ -45,6 +47,7 @@ export class OwnerLink {
     readonly workspace: Workspace,
     choose: () => Promise<Owner>,
   ) {
+    this.unreadMarks = marksOf(workspace);
     this.#choose = choose;
     this.#load = this.#loader();
     this.runners = new Runners(workspace, {

@@ -8,21 +8,10 @@ import type { Turn } from '../model/turn.js';
 import { withConfirmations } from './confirmations.js';
 import { valuesOf } from './controls.js';
 import type { Facts, Setup, View } from './facts.js';
+import { RESTORING } from './restoring.js';
 import type { ConversationState, Status, WorkState } from './types.js';
 
 const NONE = new Map<never, never>();
-
-export const RESTORING: ConversationState = {
-  status: 'restoring',
-  turns: [],
-  hasOlder: false,
-  hasNewer: false,
-  queued: [],
-  work: { decisions: NONE, answers: NONE, results: NONE, progress: NONE, waiting: new Set() },
-  canBranch: false,
-  canQueue: false,
-  isReadOnly: false,
-};
 
 /** Whether the server that runs the reply is out of reach, so that nobody knows if it goes on. */
 export const isCutOff = ({ setup }: Facts) => setup.unsavedFor?.code === 'disconnected';

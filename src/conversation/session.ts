@@ -4,16 +4,15 @@ import { Listeners } from '../model/listeners.js';
 import type { ChatMessage, ChatResponseUpdate } from '../model/message.js';
 import { Queue } from '../model/queue.js';
 import type { IChatThreadRepository } from '../model/repository.js';
-import { FEATURES } from '../owners/choose.js';
 import type { SyncState } from '../remote/sync.js';
-import { moveToMemory } from '../storage/move-to-memory.js';
 import { loadOperations, SiteRepository } from '../storage/repository/site-repository.js';
 import { withAdditions, type Addition } from './additions.js';
 import { OpenConversation } from './conversation.js';
-import { CurrentThread, type ThreadChoice } from './current-thread.js';
+import type { ThreadChoice } from './current-thread.js';
 import { announceEnd, type Emit, type EventDetails } from './events.js';
 import { checkedMessages } from './host-input.js';
 import { HostWriter } from './host-writer.js';
+import { loadThreadCode } from './load-thread-code.js';
 import { policiesIn } from './open-storage.js';
 import type { LinkNotice, OwnerLink } from './owner-link.js';
 import { isHidden, onPage } from './page.js';
@@ -153,6 +152,7 @@ export class Session {
     onPage(['freeze'], () => this.#rest({ isAway: false }), signal);
     onPage(['pagehide'], () => this.#rest({ isAway: true }), signal);
     onPage(['pageshow', 'resume'], () => this.#wake(), signal);
+    onPage(['online'], () => this.#retryOpening(), signal);
     // A page that died between a write and its notice has told nobody.
     onPage(['visibilitychange'], () => isHidden() || this.link?.wake(), signal);
     this.#wake();
@@ -181,6 +181,7 @@ export class Session {
   /** The thread in view for the settings as they are this instant. Throws while there is no user. */
   require(): OpenConversation {
     this.update();
+    this.#retryOpening();
     if (!this.#conversation) this.#show(this.#choice, true);
     if (this.#conversation) return this.#conversation;
     throw new ThreadkeepError('invalid', 'No thread is open yet.');
@@ -290,7 +291,8 @@ export class Session {
     if (named === undefined && threadId) {
       this.#choice = { threadId };
       // A reload of a page that names no thread has to come back to this one too.
-      const remember = ({ workspace }: OwnerLink) => new CurrentThread(workspace).set(threadId);
+      const remember = async ({ workspace }: OwnerLink) =>
+        new (await loadThreadCode()).CurrentThread(workspace).set(threadId);
       this.#user.opening?.then(remember).catch(ignore);
     }
     this.#stateListeners.tell();
@@ -303,7 +305,7 @@ export class Session {
     const isNewChat = given.threadId !== undefined && given.threadId === this.#newChat?.threadId;
     const choice = isNewChat ? { ...this.#newChat, ...given } : given;
     const link = isNeeded ? this.#user.opening : undefined;
-    const parts = { choice, host: this.#asHost, writer: this.#writer, features: FEATURES };
+    const parts = { choice, host: this.#asHost, writer: this.#writer };
     const conversation = (this.#conversation = link && new OpenConversation({ ...parts, link }));
     this.#stopFollowing = conversation
       ? [
@@ -315,6 +317,12 @@ export class Session {
         ]
       : [];
     this.#stateListeners.tell();
+  }
+
+  /** What was typed while the code was missing is in memory only, and has to be carried over. */
+  #retryOpening(): void {
+    const draft = this.#conversation?.draft;
+    if (this.#user.retry() && draft && !draft.isBlank) this.#conversation?.draft.add(draft);
   }
 
   #announceThread(threadId: string): void {
@@ -355,7 +363,11 @@ export class Session {
     if (notice.type !== 'ended' || !isOurs || (this.#conversation && !notice.isOwn)) return;
     const { turn, unsaved } = notice;
     const store = workspace.storeOf(threadId);
-    const kept = unsaved && moveToMemory(store, workspace.agentId, unsaved, { refused: turn });
+    const kept =
+      unsaved &&
+      loadThreadCode().then(({ moveToMemory }) =>
+        moveToMemory(store, workspace.agentId, unsaved, { refused: turn }),
+      );
     Promise.resolve(kept).then(() => announceEnd(emit, threadId, turn), raise);
   }
 }

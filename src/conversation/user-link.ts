@@ -1,11 +1,19 @@
+import { hasCode } from '../model/errors.js';
 import { DEFAULT_AGENT_ID } from '../model/thread.js';
-import { chooseOwner, followAccount, serverToFollow, type Account } from '../owners/choose.js';
+import {
+  followAccount,
+  preloadOwner,
+  preloadWorker,
+  serverToFollow,
+  type Account,
+} from '../owners/late.js';
 import { DEFAULT_DATABASE } from '../storage/database.js';
 import { standInForGuest } from '../storage/guest.js';
 import { contextOf } from '../storage/repository/site-repository.js';
 import { databaseSite, type Site } from '../storage/site.js';
+import { loadThreadCode } from './load-thread-code.js';
 import { openStorage } from './open-storage.js';
-import { OwnerLink, type LinkNotice } from './owner-link.js';
+import type { LinkNotice, OwnerLink } from './owner-link.js';
 import {
   isSameKey,
   keyOf,
@@ -14,7 +22,7 @@ import {
   type Settings,
   type UserSettings,
 } from './settings.js';
-import { Workspace, type WorkspaceHost } from './workspace.js';
+import type { WorkspaceHost } from './workspace.js';
 
 interface UserLinkListener {
   /** The link is another user's or agent's now, or there is none. */
@@ -35,6 +43,7 @@ export class UserLink {
   #accountUserId: string | undefined;
   #endStandIn: (() => void) | undefined;
   #isActive = false;
+  #lacksCode = false;
 
   constructor(host: Omit<WorkspaceHost, 'userId'>, listener: UserLinkListener) {
     this.#host = host;
@@ -91,6 +100,14 @@ export class UserLink {
     this.#endStandIn?.();
   }
 
+  /** Opens the link again if its code could not be had. Says whether it did. */
+  retry(): boolean {
+    if (!this.#lacksCode || !this.#opened) return false;
+    this.#account &&= this.#followAccount(this.#opened);
+    this.#reopen(this.#opened, false, true);
+    return true;
+  }
+
   #followAccount(settings: UserSettings): Promise<Account> {
     const onChange = () => this.#account === account && this.#reopen(this.#opened, true, true);
     const account = followAccount(settings, this.#host.settings, onChange);
@@ -111,13 +128,22 @@ export class UserLink {
       settings && this.#open(settings, isArrival ? knownAt : undefined, isLatest);
     this.#opening = opening;
     // The conversation reports a link that fails to open.
-    opening?.catch(ignore);
+    this.#lacksCode = false;
+    opening?.catch((error: unknown) => {
+      if (isLatest()) this.#lacksCode = hasCode(error, 'not-loaded');
+    });
     this.#standIn(contextOf(settings?.repository)?.site ?? this.site);
     this.#listener.onReopen();
   }
 
   async #open(settings: UserSettings, arrivedAt: number | undefined, isLatest: () => boolean) {
-    const [storage, account] = await Promise.all([openStorage(settings), this.#account]);
+    preloadOwner(settings);
+    // The database opens while the code is on its way.
+    const [{ chooseOwner, OwnerLink, Workspace }, storage, account] = await Promise.all([
+      loadThreadCode(),
+      openStorage(settings).then((opened) => (preloadWorker(settings, opened), opened)),
+      this.#account,
+    ]);
     const userId = (await account?.userId()) ?? settings.userId;
     if (account && isLatest()) this.#accountUserId = userId;
     const host = {

@@ -3,7 +3,8 @@ import type { ErrorInfo } from '../model/errors.js';
 import type { NoticeBody } from '../storage/notices.js';
 import { hearLive, restoreLive } from '../storage/live-turn.js';
 import type { Facts, Setup, View } from './facts.js';
-import { present, RESTORING } from './present.js';
+import { present } from './present.js';
+import { RESTORING } from './restoring.js';
 import type { ConversationState } from './types.js';
 
 export type ViewEvent =

@@ -10,7 +10,7 @@ export {
 export { areControls } from '../conversation/controls.js';
 export type { EventDetails } from '../conversation/events.js';
 export { handleOf } from '../conversation/handle.js';
-export { RESTORING } from '../conversation/present.js';
+export { RESTORING } from '../conversation/restoring.js';
 export { Session, type SessionHost } from '../conversation/session.js';
 export {
   SETTINGS,

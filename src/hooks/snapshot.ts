@@ -1,4 +1,4 @@
-import { RESTORING } from '../conversation/present.js';
+import { RESTORING } from '../conversation/restoring.js';
 import {
   isSameKey,
   keyOf,

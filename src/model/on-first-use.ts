@@ -35,5 +35,5 @@ export function importOnFirstUse<T>(importModule: () => Promise<T>): LateModule<
 /** Fetches modules before they are needed. After a failure, the call that needs one tries again. */
 export function preload(...modules: LateModule<unknown>[]): void {
   // Firefox remembers a failed import until the next reload.
-  if (navigator.onLine) for (const load of modules) load().catch(() => undefined);
+  if (globalThis.navigator?.onLine) for (const load of modules) load().catch(() => undefined);
 }

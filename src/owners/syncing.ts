@@ -1,11 +1,9 @@
 import type { Workspace } from '../conversation/workspace.js';
 import { toErrorInfo } from '../model/errors.js';
-import { importOnFirstUse } from '../model/on-first-use.js';
 import type { AccountFollower } from '../remote/account-follower.js';
+import { loadSyncLink } from './load-sync-link.js';
 import type { Owner, OwnerNotice } from './owner.js';
 import type { FollowRuns, SyncConnection } from './sync-link.js';
-
-export const loadSyncLink = importOnFirstUse(() => import('./sync-link.js'));
 
 /** Syncs a workspace with its thread server while somebody listens. A chat never waits for it. */
 export class Syncing {

@@ -1,6 +1,15 @@
 import { ThreadkeepError } from '../model/errors.js';
 import { trusted } from './trusted.js';
 
+/** A scope that holds no page, so that the host's own worker keeps every request. */
+const scopeOf = (url: string) => `${new URL(url).pathname}/`;
+
+/** The registration of this script, if it is active. Asking does not start the worker. */
+export async function findInstalled(url: string): Promise<ServiceWorkerRegistration | undefined> {
+  const known = await navigator.serviceWorker.getRegistration(scopeOf(url));
+  return known?.active?.scriptURL === url ? known : undefined;
+}
+
 /**
  * Gives the function that finds the service worker, which need not control the page. It is looked
  * up each time, since clearing site data takes it away from under an open page.
@@ -8,15 +17,10 @@ import { trusted } from './trusted.js';
 export function serviceWorkerAt(url: string): () => Promise<ServiceWorker> {
   let hasAskedForRelease = false;
   return async () => {
-    const { serviceWorker } = navigator;
-    // A scope that holds no page, so that the host's own worker keeps every request.
-    const scope = `${new URL(url).pathname}/`;
     // Registering again would queue behind an update, which waits for the network.
-    const known = await serviceWorker.getRegistration(scope);
     const registration =
-      known?.active?.scriptURL === url
-        ? known
-        : await serviceWorker.register(trusted(url), { scope });
+      (await findInstalled(url)) ??
+      (await navigator.serviceWorker.register(trusted(url), { scope: scopeOf(url) }));
     const { active, waiting, installing } = registration;
     // Browsers look for a new release on navigation into the scope, and there is none.
     if (active && !hasAskedForRelease) registration.update().catch(() => undefined);

@@ -6,7 +6,7 @@ import { Workspace } from '../../src/conversation/workspace.js';
 import { createId } from '../../src/model/ids.js';
 import { TabMemory } from '../../src/model/tab-memory.js';
 import { messagesOf } from '../../src/model/turn.js';
-import { chooseOwner, FEATURES } from '../../src/owners/choose.js';
+import { chooseOwner } from '../../src/owners/choose.js';
 import { MemoryThreadRepository } from '../../src/storage/repository/memory-thread-repository.js';
 import { lines, text, until } from '../support/builders.js';
 
@@ -96,7 +96,7 @@ class Tab {
     this.conversation?.dispose();
     this.choice = choice;
     const { host, writer } = this;
-    const parts = { link: Promise.resolve(this.link), choice, host, writer, features: FEATURES };
+    const parts = { link: Promise.resolve(this.link), choice, host, writer };
     return (this.conversation = new OpenConversation(parts));
   }
 

@@ -42,12 +42,50 @@ describe('the script tag', () => {
     );
   const has = (chat, selector) => until(() => chat.run((_, wanted) => !!find(wanted), selector));
 
-  it('shows the composer after one round trip', async () => {
-    await holdChunks();
-    stage.site.routes['/'] = shellPage('allow-attachments');
+  async function visit(html) {
+    stage.site.routes['/'] = html;
     const page = await stage.browser.newPage();
     await page.goto(stage.site.origin, { waitUntil: 'domcontentloaded' });
-    await page.waitForSelector('agent-chat >>> textarea', { visible: true });
+    return page;
+  }
+
+  async function typeIn(page, text) {
+    const field = await page.waitForSelector('agent-chat >>> textarea', { visible: true });
+    await field.type(text);
+  }
+
+  it('takes text after one round trip, and sends it after two', async () => {
+    const answer = await holdChunks();
+    const page = await visit(shellPage('allow-attachments'));
+    await typeIn(page, 'Early\n');
+    await answer();
+    expect((await stage.model.next()).lines).to.eql(['user: Early']);
+    await page.close();
+  });
+
+  it('takes text one round trip after a press on the launcher', async () => {
+    await holdChunks();
+    const html = shellPage('layout="bubble"').replace('threadkeep.js', 'threadkeep-launcher.js');
+    const page = await visit(html);
+    await (await page.waitForSelector('agent-chat >>> button', { visible: true })).click();
+    await typeIn(page, 'Early');
+    await page.close();
+  });
+
+  it('keeps what was typed while the thread’s code could not be had', async () => {
+    const files = await readdir(new URL('chunks', DIST));
+    const path = `/dist/chunks/${files.find((file) => file.startsWith('thread-'))}`;
+    stage.site.routes[path] = (_, response) => response.writeHead(503).end();
+    const page = await visit(shellPage());
+    await page.waitForSelector('agent-chat[status=error]');
+    await page.waitForSelector('agent-chat >>> .notices ::-p-text(could not load)');
+    await typeIn(page, 'Kept');
+    await page.waitForNetworkIdle({ idleTime: 100 });
+    delete stage.site.routes[path];
+    await page.evaluate(() => dispatchEvent(new Event('online')));
+    await page.waitForSelector('agent-chat[status=idle]');
+    await typeIn(page, '\n');
+    expect((await stage.model.next()).lines).to.eql(['user: Kept']);
     await page.close();
   });
 

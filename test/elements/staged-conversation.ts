@@ -1,7 +1,7 @@
 import { ContextProvider } from '@lit/context';
 import { fixture, html, nextFrame } from '@open-wc/testing';
 import { Drafts } from '../../src/conversation/drafts.js';
-import { RESTORING } from '../../src/conversation/present.js';
+import { RESTORING } from '../../src/conversation/restoring.js';
 import { conversationContext } from '../../src/elements/shared/conversation-controller.js';
 import '../../src/entries/message-input.js';
 import '../../src/entries/message-list.js';

@@ -1,11 +1,14 @@
 import type { Body } from '../../storage/codec.js';
 import { RECORDS } from '../../storage/records.js';
 import type { TabMemory } from '../../model/tab-memory.js';
+import { ownStoreOf } from '../open-storage.js';
 import type { Workspace } from '../workspace.js';
 import { readStanding } from './standing.js';
 
 /** Keeps which of an agent's threads have an end that the visitor has yet to see. */
 export interface UnreadMarks {
+  /** Whether they are kept with the threads. */
+  readonly isStored: boolean;
   add(threadId: string): Promise<void>;
   remove(threadId: string): Promise<void>;
   /** The marked threads, the latest first. */
@@ -14,8 +17,13 @@ export interface UnreadMarks {
   isReady(threadId: string): Promise<boolean>;
 }
 
+export const marksOf = (workspace: Workspace): UnreadMarks =>
+  ownStoreOf(workspace.opened) ? new TabMarks(workspace) : new StoredMarks(workspace);
+
 /** Marks beside the threads themselves, where every tab has them and a pushed message adds one. */
-export class StoredMarks implements UnreadMarks {
+class StoredMarks implements UnreadMarks {
+  readonly isStored = true;
+
   constructor(private readonly workspace: Workspace) {}
 
   async add(threadId: string): Promise<void> {
@@ -43,7 +51,8 @@ export class StoredMarks implements UnreadMarks {
 }
 
 /** Marks in this tab alone, for a host whose own repository or thread has no place for them. */
-export class TabMarks implements UnreadMarks {
+class TabMarks implements UnreadMarks {
+  readonly isStored = false;
   readonly #memory: TabMemory;
 
   constructor(private readonly workspace: Workspace) {

@@ -2,11 +2,10 @@ import { Listeners } from '../../model/listeners.js';
 import { Queue } from '../../model/queue.js';
 import { RECORDS } from '../../storage/records.js';
 import type { MessageDetail, TurnEndDetail } from '../events.js';
-import { ownStoreOf } from '../open-storage.js';
 import type { LinkNotice, OwnerLink } from '../owner-link.js';
 import { isHidden } from '../page.js';
 import type { Session } from '../session.js';
-import { StoredMarks, TabMarks, type UnreadMarks } from './unread-marks.js';
+import type { UnreadMarks } from './unread-marks.js';
 
 /**
  * Knows which of a session's threads are unread. A reply may end while no page is open, so its
@@ -70,8 +69,7 @@ export class UnreadThreads {
     this.#link = link;
     this.#awaitedId = undefined;
     this.#show([], []);
-    const Marks = link && ownStoreOf(link.workspace.opened) ? TabMarks : StoredMarks;
-    this.#marks = link && new Marks(link.workspace);
+    this.#marks = link?.unreadMarks;
     this.#stopHearing = link?.subscribe((notice) => concernsMarks(notice) && this.#read());
     this.#read();
   }
@@ -92,7 +90,7 @@ export class UnreadThreads {
     if (!isNews || detail.threadId === this.#awaitedId) return;
     if (this.#isInSight(detail.threadId)) this.#mark(detail.threadId, false);
     // A stored mark is written with the messages themselves.
-    else if (this.#marks instanceof TabMarks) this.#mark(detail.threadId, true);
+    else if (this.#marks?.isStored === false) this.#mark(detail.threadId, true);
   };
 
   #mark(threadId: string, isMarked: boolean): void {

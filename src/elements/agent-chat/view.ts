@@ -1,11 +1,12 @@
 import { html, nothing } from 'lit';
 import { classMap } from 'lit/directives/class-map.js';
-import { importOnFirstUse } from '../../model/on-first-use.js';
+import { importOnFirstUse, preload } from '../../model/on-first-use.js';
 import { LocalizeController } from '../localize/localize-controller.js';
 import { SHELL_WORDS, type ShellWords } from '../localize/shell-words.js';
 import { DEFAULT_MAX_FILE_SIZE } from '../message-input/limits.js';
 import { MessageInput } from '../message-input/message-input.js';
 import { JoinedRenderers } from '../message-list/additions.js';
+import { prose } from '../message-list/lazy-parts.js';
 import { MessageList } from '../message-list/message-list.js';
 import { define } from '../shared/define.js';
 import { CLOSE, icon, iconButton } from '../shared/icons.js';
@@ -70,6 +71,8 @@ export class ChatView {
   render() {
     const words = this.#localize.locale.words(SHELL_WORDS);
     const { isFloating, isClosed } = this.#opening;
+    // Ahead of the thread list's code, since HTTP/1.1 fetches only six files at a time.
+    if (!isClosed && !this.#hasOpened) preload(prose);
     this.#hasOpened ||= !isClosed;
     const classes = classMap({
       floating: isFloating,

@@ -3,38 +3,48 @@ import { absolute } from '../../conversation/page.js';
 import type { Workspace } from '../../conversation/workspace.js';
 import type { FrameClient } from '../../frame/frame-client.js';
 import { hasCode, ThreadkeepError, toErrorInfo } from '../../model/errors.js';
+import { Listeners } from '../../model/listeners.js';
 import { importOnFirstUse } from '../../model/on-first-use.js';
 import { later, SPARE_PARTS_MS } from '../../model/timers.js';
 import { abilitiesOf } from '../../protocols/abilities.js';
 import type { Notice } from '../../storage/notices.js';
-import { WorkerLink } from '../../worker/link.js';
+import type { WorkerLink } from '../../worker/link.js';
 import type { EngineCall, Task, ThreadTask, WorkerReply } from '../../worker/messages.js';
+import { loadEngine } from '../late.js';
 import { executeLocally, loadInPage } from '../local.js';
 import type { Mode, Owner, OwnerCommand, OwnerNotice, Review } from '../owner.js';
 import { agentSettingsOf, headersOf } from './agent-settings.js';
 import { askToReach, isMoreLocal } from './local-network.js';
-import { workerPlaceOf } from './worker-place.js';
+import { isFrame, workerFor, workerPlaceOf } from './worker-place.js';
 
-const loadEngine = importOnFirstUse(() => import('./page-engine.js'));
 const loadFrame = importOnFirstUse(() => import('../../frame/frame-client.js'));
+
+/** After a thread has been painted, and before anybody has typed a message. */
+const WAKE_AFTER_MS = 500;
 
 /** The browser keeps the threads. Replies run in the worker where they can, and else in the page. */
 export async function browserOwner(workspace: Workspace): Promise<Owner> {
   const runs = new BrowserRuns(workspace);
-  await runs.findWorker();
+  await runs.start();
   await runs.prepare();
   return {
     can: (ability) => ability !== 'list',
     modeOf: (threadId) => runs.modeOf(threadId),
     execute: (command, signal) => runs.execute(command, signal),
-    subscribe: (listener) =>
-      workspace.site.bus.listen((notice) => runs.answer(notice, listener), workspace.userId),
+    subscribe(listener) {
+      const stops = [
+        workspace.site.bus.listen((notice) => runs.answer(notice, listener), workspace.userId),
+        runs.modeChanges.add(() => listener({ type: 'woken' })),
+      ];
+      return () => stops.forEach((stop) => stop());
+    },
     pull: () => Promise.resolve({}),
     list: () => Promise.resolve({}),
   };
 }
 
 class BrowserRuns {
+  readonly modeChanges = new Listeners();
   readonly #workspace: Workspace;
   /** The requests for fresh headers that have been answered. A run repeats each until it is. */
   readonly #supplied = new Set<string>();
@@ -50,13 +60,25 @@ class BrowserRuns {
   }
 
   async findWorker(): Promise<void> {
-    const { site, storage, opened } = this.#workspace;
-    if (opened.worker === 'off' || !globalThis.location) return;
-    const { kind, url } = workerPlaceOf(opened.worker);
-    if (kind === 'frame') return this.#findFrame(url);
-    if (site.database === undefined || storage.staysInPage || kind === 'foreign') return;
-    const worker = WorkerLink.to(url.href, kind);
-    if (await worker.send()) this.#worker = worker;
+    const { storage, opened } = this.#workspace;
+    if (isFrame(opened.worker) && globalThis.location)
+      return this.#findFrame(workerPlaceOf(opened.worker).url);
+    const worker = workerFor(opened, storage);
+    if (await worker?.send()) this.#worker = worker;
+  }
+
+  /** Starting a worker would hold up the thread's first paint, so an installed one is trusted until then. */
+  async start(): Promise<void> {
+    const worker = workerFor(this.#workspace.opened, this.#workspace.storage);
+    if (!(await worker?.wasInstalled)) return this.findWorker();
+    this.#worker = worker;
+    later(WAKE_AFTER_MS, () => void this.#checkWorker());
+  }
+
+  async #checkWorker(): Promise<void> {
+    if (await this.#post()) return;
+    await this.prepare();
+    this.modeChanges.tell();
   }
 
   async #findFrame(url: URL): Promise<void> {
@@ -202,7 +224,7 @@ class BrowserRuns {
     return this.#post({ work, agentId, database: site.database, ref, policies: storage.portable });
   }
 
-  async #post(task: Task): Promise<WorkerReply | undefined> {
+  async #post(task?: Task): Promise<WorkerReply | undefined> {
     if (!this.#worker) return undefined;
     const reply = await this.#worker.send(task);
     if (reply) return reply;
