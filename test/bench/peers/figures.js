@@ -3,9 +3,11 @@ export const SUBJECTS = {
   floor: 'Floor',
   'deep-chat': 'Deep Chat',
   'assistant-ui': 'assistant-ui',
+  tanstack: 'TanStack AI',
 };
 export const PEERS = ['deep-chat', 'assistant-ui'];
-export const EVERYONE = Object.keys(SUBJECTS);
+/** TanStack AI has no interface, so it joins only the measures of restoring. */
+export const EVERYONE = ['threadkeep', 'floor', ...PEERS];
 
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
 export const mean = (values) => sum(values) / values.length;

@@ -10,6 +10,8 @@ const PAGE = fileURLToPath(new URL('../../../docs/performance.md', import.meta.u
 
 /** The rows that open the page, each with its CPU slowdown. The long tables leave them out. */
 const HEADLINES = [
+  [1, 'A first visit, on a slow phone, until the composer takes text, ms'],
+  [1, 'A press on the launcher, on a slow phone, until the composer takes text, ms'],
   [1, 'Closed bubble: script, worker included, kB gzipped'],
   [1, 'Script through a first reply without code, kB gzipped'],
   [1, 'The worker, kB gzipped'],
@@ -116,7 +118,7 @@ export async function describeRun(browser, { runs, pace, timeout }) {
   const version = async (folder) =>
     JSON.parse(await readFile(new URL(`${folder}/package.json`, import.meta.url))).version;
   const peer = (name) => version(`node_modules/${name}`);
-  return `Threadkeep ${await version('../../..')}, Deep Chat ${await peer('deep-chat')}, and
+  return `Threadkeep ${await version('../../..')}, Deep Chat ${await peer('deep-chat')}, TanStack AI’s client ${await peer('@tanstack/ai-client')}, and
 assistant-ui ${await peer('@assistant-ui/react')} with Streamdown ${await peer('streamdown')} and React ${await peer('react')}, in ${await browser.version()}.
 ${cpus()[0].model.trim()}, ${availableParallelism()} cores, ${Math.round(totalmem() / 2 ** 30)} GiB, ${type()}, no GPU.
 Medians of ${runs} runs, with the range in brackets. Long replies came at ${format(pace)} deltas a second,

@@ -2,7 +2,7 @@
 import { execSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { EVERYONE } from './figures.js';
+import { SUBJECTS } from './figures.js';
 import { MEASURES } from './measures/index.js';
 
 const here = (path) => new URL(path, import.meta.url);
@@ -35,7 +35,7 @@ function readOptions() {
   return {
     ...values,
     measures: names('measures', Object.keys(MEASURES)) ?? Object.keys(MEASURES),
-    subjects: names('subjects', EVERYONE),
+    subjects: names('subjects', Object.keys(SUBJECTS)),
     throttles: values.throttle.split(',').map((rate) => number('throttle', rate)),
     runs: number('runs'),
     pace: number('pace'),
@@ -53,7 +53,7 @@ function prepare(options) {
   mkdirSync(here('dist'), { recursive: true });
   if (options['skip-build']) return;
   run('node scripts/build.js --bundles', '../../..');
-  run('npx vite build', '.');
+  for (const page of ['assistant-ui', 'tanstack']) run(`npx vite build --mode ${page}`, '.');
 }
 
 let options;

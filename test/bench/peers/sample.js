@@ -45,7 +45,9 @@ export async function sample(lab, name, options) {
   const { subjects: usual = ['threadkeep'], others = usual, variants = [undefined] } = measure;
   const subjects = options.subjects?.filter((subject) => others.includes(subject)) ?? usual;
   const throttles = options.throttles.filter((rate) => rate === 1 || measure.isThrottled);
-  const pairs = variants.flatMap((variant) => subjects.map((subject) => [variant, subject]));
+  const pairs = variants
+    .flatMap((variant) => subjects.map((subject) => [variant, subject]))
+    .filter(([variant, subject]) => measure.fits?.(subject, variant) ?? true);
   const all = {};
   for (const throttle of throttles) {
     for (let run = 0; run < options.runs; run++) {

@@ -3,12 +3,13 @@ import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { extname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { gzipSync } from 'node:zlib';
 import { history, LAST_WORD } from './content.js';
 
 const FOLDERS = {
   dist: new URL('../../../dist/', import.meta.url),
   pages: new URL('pages/', import.meta.url),
-  built: new URL('dist/assistant-ui/', import.meta.url),
+  built: new URL('dist/built/', import.meta.url),
   'deep-chat': new URL('node_modules/deep-chat/dist/', import.meta.url),
 };
 const TYPES = { '.js': 'text/javascript', '.css': 'text/css', '.html': 'text/html' };
@@ -75,6 +76,7 @@ export class Reply {
 export async function startServer() {
   const sites = new Map();
   const threads = new Map();
+  const zipped = new Map();
 
   function historyOf(query) {
     const count = Number(query.get('messages'));
@@ -103,11 +105,14 @@ export async function startServer() {
     const [, folder, ...path] = pathname.split('/');
     const content = await readFile(new URL(`./${path.join('/')}`, FOLDERS[folder]));
     if (pathname.endsWith('.js')) site.scripts.set(pathname, content);
+    if (site.isCompressed && !zipped.has(pathname))
+      zipped.set(pathname, gzipSync(content, { level: 9 }));
     response.writeHead(200, {
+      ...(site.isCompressed && { 'content-encoding': 'gzip' }),
       'content-type': `${TYPES[extname(pathname)]}; charset=utf-8`,
       'cache-control': 'max-age=3600',
     });
-    response.end(content);
+    response.end(site.isCompressed ? zipped.get(pathname) : content);
   }
 
   const server = createServer((request, response) =>

@@ -29,7 +29,7 @@ export class Visit {
   }
 
   /** Opens a new tab on `path`. `prepare` runs in it before its scripts do. */
-  async load(path, { prepare, throttle = this.throttle } = {}) {
+  async load(path, { prepare, network, throttle = this.throttle } = {}) {
     await this.#closeTab();
     assert(!this.#isOver, 'The run is over.');
     const page = (this.page = await this.lab.browser.newPage());
@@ -37,6 +37,10 @@ export class Visit {
     this.cdp = await page.createCDPSession();
     await page.evaluateOnNewDocument(installProbe);
     if (prepare) await page.evaluateOnNewDocument(prepare);
+    if (network) {
+      await this.cdp.send('Network.enable');
+      await this.cdp.send('Network.emulateNetworkConditions', network);
+    }
     await page.emulateCPUThrottling(throttle);
     await page.goto(this.site.origin + path, { timeout: 0 });
     await this.cdp.send('Performance.enable', { timeDomain: 'threadTicks' });
@@ -59,7 +63,7 @@ export class Visit {
 
   /**
    * Moves to a site that has `threads` threads of `messages` messages, and has been visited once.
-   * Runs that give the same `key` share it. Only Threadkeep stores them: the others ask the server.
+   * Runs that give the same `key` share it. Threadkeep and TanStack AI store them. The others ask the server.
    */
   async seed({ messages, threads = 1, images = false, key }) {
     const name = key && `${this.subject} ${messages} ${key}`;
@@ -67,6 +71,9 @@ export class Visit {
     await this.open({}, { throttle: 1 });
     if (this.subject === 'threadkeep') {
       await this.page.evaluate(saveThreads, history(messages), threads, images);
+    }
+    if (this.subject === 'tanstack') {
+      await this.page.evaluate((all) => subject.save(all), history(messages));
     }
     if (name) this.lab.seeded.set(name, this.site);
   }

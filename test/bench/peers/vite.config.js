@@ -1,15 +1,19 @@
 import tailwind from '@tailwindcss/vite';
 
-export default {
+const PAGES = { 'assistant-ui': 'pages/assistant-ui.jsx', tanstack: 'pages/tanstack.js' };
+
+// The mode names the page. Each is built alone, so that no page shares a chunk with another.
+export default ({ mode }) => ({
   base: '/built/',
   logLevel: 'error',
   plugins: [tailwind()],
   build: {
-    outDir: 'dist/assistant-ui',
+    outDir: 'dist/built',
+    emptyOutDir: false,
     reportCompressedSize: false,
     rolldownOptions: {
-      input: 'pages/assistant-ui.jsx',
+      input: PAGES[mode],
       output: { entryFileNames: '[name].js', assetFileNames: '[name][extname]' },
     },
   },
-};
+});

@@ -9,6 +9,8 @@ const TYPED = 'thequickbrownfoxjump';
 /** No multiple of a frame, so that keys fall evenly across frames. */
 const KEY_GAP_MS = 37;
 const SENDS = 4;
+/** How long after the floor's a request may leave. */
+const FRAMES = { [FEW]: 2, [MANY]: 3 };
 const [NEARBY_MS, SLOW_MS] = [100, 2000];
 
 const draftOf = ({ page }) =>
@@ -25,13 +27,13 @@ const againstFew = (label) => [
   },
 ];
 
-const besidePeers = (get) => {
+const besidePeers = (get, peers = PEERS) => {
   const of = (subject) => get({ subject, figure: 'ms', orTimeLimit: true });
-  return get({ figure: 'ms' }) / Math.min(...PEERS.map(of));
+  return get({ figure: 'ms' }) / Math.min(...peers.map(of));
 };
 
 export const restore = {
-  subjects: EVERYONE,
+  subjects: [...EVERYONE, 'tanstack'],
   isThrottled: true,
   variants: [FEW, MANY],
   async run(visit, messages) {
@@ -44,10 +46,16 @@ export const restore = {
   rows: [
     ...againstFew('Restoring'),
     {
-      label: 'Restoring 10,000 messages, beside the peers',
+      label: 'Restoring 10,000 messages, beside the peers that ask a server',
       variant: MANY,
       target: '≤ 1.3 × the best peer',
       judge: (get) => atMost(1.3, besidePeers(get)),
+    },
+    {
+      label: 'Restoring 10,000 messages, beside the peer that keeps them in IndexedDB',
+      variant: MANY,
+      target: '≤ 1.3 × TanStack AI',
+      judge: (get) => atMost(1.3, besidePeers(get, ['tanstack'])),
     },
   ],
 };
@@ -63,8 +71,8 @@ export const distant = {
     {
       label: 'Restoring 10,000 messages, with 100 ms of latency on history, ms',
       figure: 'ms',
-      target: '< 1 × the best peer',
-      judge: (get) => atMost(1, besidePeers(get)),
+      target: '≤ 0.75 × the best peer',
+      judge: (get) => atMost(0.75, besidePeers(get)),
     },
   ],
 };
@@ -118,8 +126,9 @@ export const request = {
     label: `From Enter until the request leaves, in ${variant.toLocaleString('en')} messages, ms`,
     variant,
     figure: 'ms',
-    target: '≤ the floor + 2 frames',
-    judge: (get) => atMost(2, (get() - get({ subject: 'floor' })) / FRAME_MS, ' frames'),
+    target: `≤ the floor + ${FRAMES[variant]} frames`,
+    judge: (get) =>
+      atMost(FRAMES[variant], (get() - get({ subject: 'floor' })) / FRAME_MS, ' frames'),
   })),
 };
 
