@@ -8,6 +8,12 @@ import type { Mode } from '../owners/owner.js';
 
 export type { Feedback, TurnView };
 
+/**
+ * `restoring`: the thread is being read, and a message sent now waits for that. `streaming`: a reply
+ * or a tool is running, in any tab. `awaiting-input`: an approval or a question needs its answer, or
+ * a call needs a page with its tool. `locked`: the thread's key is missing or wrong. `error`: the
+ * last turn or command failed. A turn that was stopped or interrupted leaves it `idle`.
+ */
 export type Status =
   'restoring' | 'idle' | 'streaming' | 'awaiting-input' | 'queued' | 'locked' | 'error';
 

@@ -61,7 +61,7 @@ export type ChatRef = RefObject<ChatTarget> | ChatTarget;
 
 /**
  * Offers a tool for as long as the component is mounted. The latest one is always used, so it may
- * be written inline.
+ * be written inline. Of two tools with one name, the chat's own counts, or else the first mounted.
  *
  * @example
  * useTool(chatRef, { name: 'zoom', parameters: z.object({ to: z.number() }), execute: ({ to }) => setZoom(to) });

@@ -4,7 +4,7 @@ import { until } from '../support/builders.js';
 import { Shell } from './support/shell.js';
 import { useStage } from './support/stage.js';
 
-const guide = await readFile(new URL('../../docs/artifacts.md', import.meta.url), 'utf8');
+const guide = await readFile(new URL('../../docs/answers.md', import.meta.url), 'utf8');
 const PAGE = `<meta name="viewport" content="width=device-width">${/```html\n(.*?)```/s.exec(guide)[1]}`;
 const PANEL = 'section[part=artifact]';
 const report = (content) => ({ id: 'report', title: 'Report', content });

@@ -164,7 +164,7 @@ describe('The guide', () => {
   });
 
   it('to the composer sends a mention’s id, and offers follow-ups', async () => {
-    const chat = await Shell.open(stage, await pageOf('composer'));
+    const chat = await Shell.open(stage, await pageOf('conversation'));
     await chat.sees('[role=combobox]');
     await chat.type('Where is @bl');
     await chat.click('[role=option]');
@@ -268,7 +268,7 @@ describe('The guide', () => {
     (await examplesIn(name, 'html')).find((code) => code.includes(words));
 
   it('to errors draws Upgrade for a 402, through a reload, and leaves the rest to the chat', async () => {
-    const chat = await Shell.open(stage, await exampleWith('styling', 'Upgrade'));
+    const chat = await Shell.open(stage, await exampleWith('answers', 'Upgrade'));
     await chat.ask('Hi');
     (await stage.model.next()).fail(402, { plan: 'free' });
     await chat.shows('Your free plan is used up. Upgrade');
@@ -289,7 +289,7 @@ describe('The guide', () => {
     const answer = { ...say('a', 'assistant', 'Lisbon'), usage: { totalTokens: 12 } };
     const messages = [say('q', 'user', 'Where to?'), answer];
     stage.site.routes['/shared/trip'] = (_, response) => response.end(JSON.stringify({ messages }));
-    const chat = await Shell.open(stage, await exampleWith('agent-chat', 'read-only'));
+    const chat = await Shell.open(stage, await exampleWith('conversation', 'read-only'));
     await chat.shows('Lisbon');
     await chat.shows('12 tokens');
     const controls = () => findAll('button, textarea, input').map(({ ariaLabel }) => ariaLabel);

@@ -245,7 +245,8 @@ describe('A chat that is pasted into a site', () => {
     it(`as the guide has it, by the ${way}, follows the visitor to the next page`, async () => {
       hosted = await startHosted(way);
       const { shop, team, model } = hosted;
-      const guide = (await read('docs/hosted-site.md'))
+      const guide = (await read('docs/support-bubble.md'))
+        .split('## A site that hosts no file')[1]
         .replaceAll('https://api.example.com', team.origin)
         .replaceAll('https://shop.example.com', shop.origin);
       const blocks = (language) =>

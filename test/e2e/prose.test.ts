@@ -8,8 +8,9 @@ import { Shell, shellPage } from './support/shell.js';
 import { SCRIPT } from './support/site.js';
 import { useStage } from './support/stage.js';
 
-const guide = await readFile(new URL('../../docs/markdown.md', import.meta.url), 'utf8');
-const [RENDERERS, OUTSIDE] = Array.from(guide.matchAll(/```html\n(.*?)```/gs), ([, code]) => code);
+const guide = await readFile(new URL('../../docs/answers.md', import.meta.url), 'utf8');
+const EXAMPLES = Array.from(guide.matchAll(/```html\n(.*?)```/gs), ([, code]) => code);
+const [RENDERERS, OUTSIDE] = EXAMPLES.slice(-2);
 const PIXEL = 'data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==';
 const SOURCES = [
   { url: 'https://tides.test/moon', title: 'The moon', snippet: 'It pulls the sea.' },

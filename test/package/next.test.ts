@@ -142,7 +142,8 @@ describe('the Next.js app', function () {
         first.text('you.').end();
 
         const second = await model.next();
-        expect(second.body.tools.map((tool) => tool.function.name)).to.eql(['add_task']);
+        const offered = second.body.tools.map((tool) => tool.function.name);
+        expect(offered).to.have.members(['add_task', 'write_document']);
         second.call('call-1', 'add_task', { title: 'Choose a font' }).end('tool_calls');
         await chat.press('Approve');
         const third = await model.next();
@@ -168,6 +169,21 @@ describe('the Next.js app', function () {
           .end('tool_calls');
         (await model.next()).text('So is that.').end();
         await until(async () => (await pageText()).includes('Buy a domain'));
+      });
+
+      it('shows a document that it writes in a panel', async () => {
+        await chat.ask('Write a brief');
+        const brief = { id: 'brief', title: 'The brief', content: '# Launch in May' };
+        (await model.next()).call('call-1', 'write_document', brief).end('tool_calls');
+        (await model.next()).text('It is written.').end();
+        await chat.shows('It is written.');
+        await chat.press('The brief');
+        await until(() =>
+          chat.run(() => {
+            const panel = find('section[part=artifact]');
+            return panel && textIn(panel).includes('Launch in May');
+          }),
+        );
       });
 
       it('refuses a model that is not on the route’s list', async () => {

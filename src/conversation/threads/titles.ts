@@ -9,7 +9,11 @@ import { pendingWork } from '../../transcript/pending.js';
 import { titleOf } from '../../transcript/title.js';
 import type { OwnerLink } from '../owner-link.js';
 
-/** Gives a title for a thread's first exchange, as it is stored, or nothing to keep the default. */
+/**
+ * Gives a title for a thread's first exchange, as it is stored, or nothing to keep the default. It
+ * is called in one tab that shows the chat when the answer ends. A name that the visitor gave is
+ * never replaced. With `history`, it needs `rename`.
+ */
 export type MakeTitle = (
   messages: readonly ChatMessage[],
   context: {

@@ -81,6 +81,15 @@ const hostStyles = css`
  * @csspart typing - The sign that a reply is on its way, or that a person is typing.
  * @csspart notice - Says why a reply ended, or what is wrong.
  * @csspart queued - A message that waits for the network.
+ * @csspart work - Reasoning, steps and calls in a row, folded into one line.
+ * @csspart work-summary - That line.
+ * @csspart timeline - The list that it opens into.
+ * @csspart work-step - One row of a timeline.
+ * @csspart subagent - A sub-agent's row.
+ * @csspart subagent-text - A sub-agent's own words.
+ * @csspart failure - A step that failed, below a closed timeline.
+ * @csspart plan - A plan's checklist.
+ * @csspart plan-item - One of its items.
  * @csspart reasoning - The model's reasoning, collapsed.
  * @csspart tool - A tool call.
  * @csspart approval - A request for approval, or its outcome.

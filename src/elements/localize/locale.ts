@@ -11,6 +11,8 @@ export const stringListeners = new Set<() => void>();
 
 /**
  * Replaces some of a language's strings, or adds a language. Elements update at once.
+ * `{name}` marks a value, and a string with a count has a form for each `Intl.PluralRules` category.
+ * A string is looked for under the whole tag, the language, the built-in translation, then English.
  *
  * @example
  * setStrings('en', { placeholder: 'Ask about your order' });

@@ -7,7 +7,10 @@ import type { Locale } from '../localize/locale.js';
 
 const MAX_FOLLOW_UPS = 8;
 
-/** Gives what the visitor might say next. `signal` aborts once the conversation has moved on. */
+/**
+ * Gives up to eight things that the visitor might say next. They are stored, so a reload does not
+ * ask again. `signal` aborts once the conversation has moved on.
+ */
 export type FollowUpSource = (
   messages: readonly ChatMessage[],
   context: { readonly signal: AbortSignal },

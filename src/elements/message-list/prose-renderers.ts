@@ -16,6 +16,7 @@ export interface ProseTarget {
 export type ProseRenderer<Piece> = (piece: Piece, target: ProseTarget) => unknown;
 
 export interface ProseRenderers {
+  /** It is not called for an unsafe link, or one whose label holds an image or a formula. */
   readonly link?: ProseRenderer<ProseLink> | undefined;
   /** It is not called for an image that still waits for the visitor's consent. */
   readonly image?: ProseRenderer<ProseImage> | undefined;

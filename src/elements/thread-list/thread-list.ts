@@ -18,7 +18,7 @@ const styles = css`
 
 /**
  * The threads of the nearest boundary's user and agent: new, switch, rename, pin, delete, search,
- * export and import.
+ * export and import. A thread is unread, in this browser alone, if a reply ended out of sight.
  *
  * @tag thread-list
  * @slot actions - The host's own buttons, at the end of the top row.

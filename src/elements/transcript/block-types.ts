@@ -20,7 +20,7 @@ export type ToolState =
 /** A tool call with what has become of it. */
 export interface ToolView extends ToolCallContent {
   readonly state: ToolState;
-  /** What the tool gave, or its error. */
+  /** What the tool gave, or its error. While it is `running`, a preliminary output. */
   readonly result?: JsonValue | undefined;
   /** What the visitor is, or was, asked before the call could have a result. */
   readonly request?: ApprovalRequestContent | undefined;

@@ -15,7 +15,8 @@ export interface FramePage {
 
 /**
  * A page for your own origin, whose worker holds the replies of a site that can host no file.
- * That site names the page in `worker`.
+ * That site names the page in `worker`. This reads a file of the package, so a server that is
+ * bundled should write `files` at build time.
  */
 export function framePage(options: FrameOptions): FramePage {
   const origins = listOf(
