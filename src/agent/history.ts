@@ -1,6 +1,7 @@
 import { lengthOfCircumstances } from '../model/circumstances.js';
 import { contentsOf, filesIn, isFile, type Content, type FileContent } from '../model/content.js';
 import { withMentionIds } from '../model/mention.js';
+import { withQuotedText } from '../model/quotation.js';
 import type { ChatMessage } from '../model/message.js';
 import { forModel } from '../model/split-result.js';
 import { isCutShort, messagesOf, type Turn } from '../model/turn.js';
@@ -107,6 +108,7 @@ export function toRequestMessages(turns: readonly Turn[], known = 0): ChatMessag
       .map(({ metadata, options, place, ...message }, index) => ({
         ...message,
         id: message.id ?? `${turn.id}-${index}`,
+        contents: message.role === 'user' ? withQuotedText(message.contents) : message.contents,
       }))
       .filter(({ contents }) => contents.length > 0);
   });

@@ -14,6 +14,8 @@ import type { ConversationDraft } from './types.js';
 
 /** A write begun as the page unloads may be lost, so text is saved before a hand can reach Reload. */
 const SAVE_MS = { text: 40, files: 200 };
+/** How long a new file is kept out of sight, if storage does not answer. */
+const UNSTORED_MS = 1000;
 const BLANK: Writing = { text: '', files: [] };
 
 export interface Writing {
@@ -100,6 +102,7 @@ export class Draft implements ConversationDraft {
   #offer: Offer | undefined;
   /** It was typed in this tab, and does not merely show another's. */
   #isOwn = false;
+  readonly #unstored = new Set<Content>();
   #isDirty = false;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
@@ -117,6 +120,11 @@ export class Draft implements ConversationDraft {
 
   get files(): readonly Content[] {
     return this.#writing.files;
+  }
+
+  /** Without those that `attach` is still storing, so that a reload loses none that was seen. */
+  get shownFiles(): readonly Content[] {
+    return this.files.filter((file) => !this.#unstored.has(file));
   }
 
   get isBlank(): boolean {
@@ -141,6 +149,19 @@ export class Draft implements ConversationDraft {
     this.#isOwn = true;
     this.#change({ text, files });
   };
+
+  /** Adds files, which join `shownFiles` once they are stored. */
+  attach(files: readonly Content[]): void {
+    for (const file of files) this.#unstored.add(file);
+    this.set(this.text, [...this.files, ...files]);
+    const show = () => {
+      clearTimeout(timer);
+      for (const file of files) this.#unstored.delete(file);
+      this.#options.onChange?.();
+    };
+    const timer = setTimeout(show, UNSTORED_MS);
+    void this.flush().then(show);
+  }
 
   /** Whether these words and files are there already. */
   holds({ text, files }: Writing): boolean {
@@ -244,9 +265,12 @@ export class Draft implements ConversationDraft {
   #change(writing: Writing): void {
     this.#revision = createId();
     this.#isDirty = true;
-    const delay = SAVE_MS[writing.files.length > 0 ? 'files' : 'text'];
+    const hasOtherParts = !isSame({ text: this.text, files: writing.files }, this);
+    // Each save writes a draft's files again, so typing beside them is saved less often.
+    const delay = SAVE_MS[writing.files.some(({ type }) => type === 'data') ? 'files' : 'text'];
     this.#timer ??= setTimeout(() => void this.flush(), delay);
     this.#show(writing);
+    if (hasOtherParts) void this.flush();
   }
 
   #adopt(saved: SavedWriting | undefined): void {

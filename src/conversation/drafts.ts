@@ -56,6 +56,11 @@ export class Drafts {
     return draft && (draft.isOwn || !draft.isBlank) ? draft : undefined;
   }
 
+  /** The turns whose questions are being edited, on any branch. */
+  get editedIds(): string[] {
+    return [...this.#edits.keys()].filter((turnId) => this.editOf(turnId));
+  }
+
   beginEdit(turnId: string, question: readonly Content[]): void {
     if (!this.editOf(turnId)) this.#addEdit(turnId, question);
     this.#onEdit();

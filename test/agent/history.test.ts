@@ -1,6 +1,9 @@
 import { expect } from 'chai';
 import { fitBudget, toRequestMessages } from '../../src/agent/history.js';
 import { contentsOf } from '../../src/model/content.js';
+import { toQuotation } from '../../src/model/quotation.js';
+import { BUILT_IN_PROTOCOLS } from '../../src/protocols/built-in.js';
+import { requestOf } from '../protocols/support.js';
 import { lines, question, text } from '../support/builders.js';
 
 const turn = (input, ...contents) => ({
@@ -21,6 +24,22 @@ const image = (size = 10) => ({
 });
 const sent = async (turns, budget) =>
   toRequestMessages(await fitBudget(turns.slice(0, -1).reverse(), turns.at(-1), budget));
+
+describe('a quotation', () => {
+  it('reaches the model once, before its question, in every protocol', async () => {
+    const asked = { role: 'user', contents: [text('Why?'), toQuotation('Free\nreturns')] };
+    const messages = toRequestMessages([turn([asked])]);
+    for (const [name, protocol] of Object.entries(BUILT_IN_PROTOCOLS)) {
+      const request = requestOf({ messages });
+      const encoded = await protocol.encode(request);
+      // A protocol that asks its service first finds an empty thread there.
+      const service = { endpoint: 'http://127.0.0.1/', call: async () => [] };
+      const body = JSON.stringify((await protocol.route?.(encoded, request, service)) ?? encoded);
+      expect(body, name).to.match(/> Free\\n> returns\\n\\n.*Why\?/);
+      expect(body.split('Free'), name).to.have.length(2);
+    }
+  });
+});
 
 describe('the history budget', () => {
   const loop = [turn([question('Ask')], call), turn(results, text('Told'))];

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { until } from '../support/builders.js';
@@ -12,6 +12,7 @@ describe('the composer', () => {
   let folder;
   before(async () => {
     folder = await mkdtemp(join(tmpdir(), 'threadkeep-files-'));
+    await mkdir(join(folder, 'photos'));
     await writeFile(join(folder, 'notes.txt'), 'In the notes');
     await writeFile(join(folder, 'dropped.txt'), 'In the drop');
     await writeFile(join(folder, 'large.png'), Buffer.alloc(11 * 2 ** 20));
@@ -75,6 +76,8 @@ describe('the composer', () => {
     await holds(chat, 1);
     await drop(chat, 'message-list', 'dropped.txt');
     await holds(chat, 2);
+    await drop(chat, 'message-input', 'photos');
+    await until(async () => /photos is a folder/.test((await texts(chat, '[part=refusal]'))[0]));
     await drop(chat, 'message-input', 'notes.txt');
     await until(async () => (await chat.dump()).includes('In the notes'));
     await holds(await chat.reload(), 3);

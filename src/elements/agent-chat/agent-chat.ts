@@ -136,6 +136,8 @@ const hostStyles = css`
  * @csspart triggers - The list that a trigger opens.
  * @csspart trigger-item - One of its choices.
  * @csspart attachment - A file that is about to be sent.
+ * @csspart quotation - A passage that a message asks about.
+ * @csspart quote - The button that offers to ask about selected text.
  * @csspart progress - How far a file's upload has come.
  * @csspart refusal - Says why a message or a file was refused.
  * @csspart attach - The button that picks files.

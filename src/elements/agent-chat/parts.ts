@@ -10,8 +10,9 @@ export const MESSAGE_PARTS =
   'version, button, retry, approve, reject, icon-button, step, jump, link, table, code-block,' +
   ' code-header, code-copy, code, load-image, avatar, values, reason, form, field, problem, ' +
   'respond, follow-up, action, allow, memory, memory-start, work, work-summary, timeline, ' +
-  'work-step, subagent, subagent-text, failure, plan, plan-item, citation, citation-card';
+  'work-step, subagent, subagent-text, failure, plan, plan-item, citation, citation-card, ' +
+  'quotation, quote';
 
 export const INPUT_PARTS =
   'composer, textarea, attachment, progress, retry, refusal, icon-button, attach, dictate, send, ' +
-  'stop, controls, control, picker, select, switch, checked, triggers, trigger-item';
+  'stop, controls, control, picker, select, switch, checked, triggers, trigger-item, quotation';

@@ -11,6 +11,8 @@ interface FileRules {
   /** Null once its attribute has been removed, as is `maxFileSize`. */
   readonly accept: string | null;
   readonly maxFileSize: number | null;
+  /** The names of those that are folders, which a `File` does not tell. */
+  readonly folders?: readonly string[];
   /** Stands in for the browser's decoder. */
   readonly isWholePicture?: (bytes: ArrayBuffer) => boolean;
 }
@@ -53,13 +55,15 @@ export async function admit(
   const maxFileSize = rules.maxFileSize || DEFAULT_MAX_FILE_SIZE;
   const admitOne = async (file: File): Promise<DataContent | string> => {
     const { name } = file;
+    if (rules.folders?.includes(name)) return fill(words.fileIsFolder, { name });
     if (!isAccepted(file, accept)) return fill(words.fileNotAccepted, { name });
     if (file.size > maxFileSize) {
       return fill(words.fileTooLarge, { name, limit: formatSize(maxFileSize, locale) });
     }
-    // A copy, since a File stops being readable if it changes on disk. A folder fails here.
+    // A copy, since a File stops being readable if it changes on disk.
     const bytes = await file.arrayBuffer().catch(() => undefined);
     if (!bytes) return fill(words.fileUnreadable, { name });
+    if (bytes.byteLength === 0) return fill(words.fileEmpty, { name });
     let { type } = file;
     if (protocol && !canCarry(protocol, file)) {
       const isText = UNKNOWN_TYPES.includes(type) && isPlainText(bytes);

@@ -1,15 +1,17 @@
-import { css, html } from 'lit';
+import { css, html, nothing } from 'lit';
 import { repeat } from '../shared/repeat.js';
 import type { Settings } from '../../core.js';
 import { origins } from '../../model/origins.js';
 import { isFile, type Content, type FileContent } from '../../model/content.js';
 import type { UploadState } from '../../model/upload.js';
+import { quotationIn } from '../../model/quotation.js';
 import { ATTACHMENT_STRINGS } from '../localize/english/attachments.js';
 import { UPLOAD_STRINGS } from '../localize/english/uploads.js';
 import { fill, type Locale } from '../localize/locale.js';
 import { chipStyles, renderFileLabel } from '../shared/file-chip.js';
 import { CLOSE, iconButton } from '../shared/icons.js';
 import { isPicture, objectUrl } from '../shared/object-url.js';
+import { quotationStyles, renderQuotation } from '../shared/quotation.js';
 import { refusalStyles } from './refusals.js';
 import { renderUpload, renderUploadNote, uploadStyles } from './upload-view.js';
 
@@ -21,6 +23,13 @@ export const styles = css`
   ${chipStyles}
   ${refusalStyles}
   ${uploadStyles}
+  ${quotationStyles}
+
+  .quotations {
+    max-height: min(9.5em, 25dvh);
+    margin-inline-start: 0.5em;
+    overflow: auto;
+  }
 
   .files {
     display: flex;
@@ -56,12 +65,15 @@ export function protocolOf({ endpoint, client, upload, protocol = 'openai-chat' 
   return endpoint && !client && !upload ? protocol : undefined;
 }
 
-/** @param keep Sets the draft's files, and puts focus in the text field. */
+/**
+ * A draft's quotations and files.
+ * @param remove Takes any part given out of the draft, and puts focus in the text field.
+ */
 export function renderFiles(
   files: readonly Content[],
   uploads: readonly UploadState[] = [],
   locale: Locale,
-  keep: (files: readonly Content[]) => void,
+  remove: (part?: Content) => void,
 ) {
   const words = locale.words({ ...ATTACHMENT_STRINGS, ...UPLOAD_STRINGS });
   // A chip stays the same element, with its preview and any focus, when its file becomes a link.
@@ -71,18 +83,27 @@ export function renderFiles(
     const origin = originOf(file);
     const blob = origin.type === 'data' ? origin.blob : undefined;
     const upload = uploads.find((each) => each.file.blob === blob);
-    const remove = () => keep(files.filter((other) => other !== file));
     const removal = upload?.status === 'uploading' ? words.uploadCancel : words.removeFile;
     const preview =
       blob && isPicture(blob) ? html`<img src=${objectUrl(blob)} alt="" />` : undefined;
     return html`<li class="chip ${upload?.status}" part="attachment">
       ${renderFileLabel(name, blob, locale, preview)}
-      ${upload && renderUpload(upload, locale, () => keep(files))}
-      ${iconButton(CLOSE, fill(removal, { name }), remove)}
+      ${upload && renderUpload(upload, locale, () => remove())}
+      ${iconButton(CLOSE, fill(removal, { name }), () => remove(file))}
     </li>`;
   };
-  return html`<ul class="files" aria-label=${words.attachments}>
+  const quotations = files.flatMap((part) => {
+    const text = quotationIn(part);
+    if (!text) return [];
+    return renderQuotation(
+      text,
+      iconButton(CLOSE, words.removeQuotation, () => remove(part)),
+    );
+  });
+  const list = html`<ul class="files" aria-label=${words.attachments}>
       ${repeat(files.filter(isFile), originOf, renderFile)}
     </ul>
     ${renderUploadNote(uploads, locale)}`;
+  return html`<div class="quotations">${quotations}</div>
+    ${files.some(isFile) ? list : nothing}`;
 }

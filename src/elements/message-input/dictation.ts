@@ -25,6 +25,21 @@ function findRecognition() {
   return scope.SpeechRecognition ?? scope.webkitSpeechRecognition;
 }
 
+const plain = (words: string) => words.toLowerCase().replace(/\p{P}/gu, '').trimEnd();
+
+/**
+ * Android, which may be passing for a desktop, gives guesses with no confidence and restates each in
+ * the next. A phrase that only repeats the last one's words opens with a space or follows a sure one.
+ */
+function heardIn(results: SpeechRecognitionResultList): string {
+  const phrases = Array.from(results).flatMap((result) => result[0] ?? []);
+  const said = phrases.filter(({ transcript }) => transcript);
+  const isRestated = ({ transcript, confidence }: SpeechRecognitionAlternative, at: number) =>
+    !confidence &&
+    plain(said[at + 1]?.transcript ?? '').startsWith(plain(transcript) || transcript);
+  return said.map((each, at) => (isRestated(each, at) ? '' : each.transcript)).join('');
+}
+
 type Host = ReactiveElement & { value: string; dictation: boolean; disabled: boolean };
 
 /** Adds what the visitor says to the end of its host's text. */
@@ -75,10 +90,11 @@ export class Dictation implements ReactiveController {
     this.#written = this.#host.value;
     const before = this.#written.replace(/\S$/, '$& ');
     recognition.lang = locale.lang;
-    recognition.continuous = recognition.interimResults = true;
+    recognition.interimResults = true;
+    // Android hears one utterance either way, but if continuous it keeps each guess as a result.
+    recognition.continuous = !navigator.userAgent.includes('Android');
     recognition.onresult = ({ results }) => {
-      const heard = Array.from(results, (result) => result[0]?.transcript).join('');
-      this.#host.value = this.#written = before + heard.trimStart();
+      this.#host.value = this.#written = before + heardIn(results).trimStart();
     };
     recognition.onerror = ({ error }) => {
       if (error === 'no-speech' || error === 'aborted') return;

@@ -32,6 +32,10 @@ export class DraftController implements ReactiveController {
     return this.#draft.files;
   }
 
+  get shownFiles(): readonly Content[] {
+    return this.#draft.shownFiles;
+  }
+
   get isBlank(): boolean {
     return this.#draft.isBlank;
   }
@@ -64,6 +68,11 @@ export class DraftController implements ReactiveController {
     // The thread may have changed since the last update.
     this.hostUpdate();
     this.#draft.set(text, files);
+  }
+
+  attach(files: readonly Content[]): void {
+    this.hostUpdate();
+    this.#draft.attach(files);
   }
 
   get #draft(): Draft {

@@ -1,6 +1,6 @@
 import { html, nothing, type PropertyDeclarations } from 'lit';
 import type { Control, ConversationState, OpenConversation } from '../../core.js';
-import { isFile, type Content } from '../../model/content.js';
+import type { Content } from '../../model/content.js';
 import { importOnFirstUse } from '../../model/on-first-use.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
 import { LocalizeController } from '../localize/localize-controller.js';
@@ -15,6 +15,7 @@ import {
   enterKeyHint,
   fieldStyles,
   isSendKey,
+  type Admission,
 } from '../shared/text-field.js';
 import { themeStyles } from '../shared/theme.styles.js';
 import { useModule } from '../shared/use-module.js';
@@ -52,6 +53,7 @@ const SHOWN = ['status', 'uploads', 'options'] as const;
  * @csspart triggers - The list that a trigger opens.
  * @csspart trigger-item - One of its choices.
  * @csspart attachment - A file that is about to be sent.
+ * @csspart quotation - A passage that the message asks about.
  * @csspart progress - How far a file's upload has come.
  * @csspart retry - The button that tries an upload again.
  * @csspart refusal - Says why a message or a file was refused.
@@ -153,6 +155,19 @@ export class MessageInput extends InputElement {
     else void this.updateComplete.then(focus);
   }
 
+  /** @internal Judges the files of a paste or a drop by this composer's rules, as for an Edit box. */
+  admitFrom(event: ClipboardEvent | DragEvent): Promise<Admission> | undefined {
+    const isPaste = 'clipboardData' in event && event.type === 'paste';
+    const data = isPaste ? event.clipboardData : (event as DragEvent).dataTransfer;
+    // Office programs put a picture of the copied text beside it.
+    const isText = isPaste && data?.types.includes('text/html') && data.getData('text/plain');
+    if (!this.#takesFiles || !data?.files.length || isText) return undefined;
+    event.preventDefault();
+    const entries = Array.from(data.items, (item) => item.webkitGetAsEntry());
+    const folders = entries.flatMap((entry) => (entry?.isDirectory ? entry.name : []));
+    return this.#admit([...data.files], folders);
+  }
+
   protected override conversationChanged(): void {
     const { state, settings } = this.conversation ?? {};
     const hasChanged = SHOWN.some((name) => state?.[name] !== this.#state?.[name]);
@@ -165,6 +180,7 @@ export class MessageInput extends InputElement {
     if (conversation !== this.#shown || isOutdated(this.#refusal, conversation)) this.#refuse();
     // Loaded before it is needed, since the network or the file may have gone by then.
     if (this.allowAttachments) useModule(this, attachments);
+    if (conversation?.settings.userId !== this.#shown?.settings.userId) this.#triggers?.forget();
     this.#shown = conversation;
     this.#wasReadOnly = this.#isReadOnly;
     this.#state = conversation?.state;
@@ -179,7 +195,7 @@ export class MessageInput extends InputElement {
   protected override render() {
     if (this.#wasReadOnly) return nothing;
     const { locale } = this.#localize;
-    const { text, files, isBlank } = this.#draft;
+    const { text, shownFiles: files, isBlank } = this.#draft;
     const { disabled } = this;
     const words = locale.words(CHAT_STRINGS);
     const { status, uploads } = this.#state ?? {};
@@ -188,7 +204,7 @@ export class MessageInput extends InputElement {
       name: 'primary send',
       disabled: disabled || isBlank,
     });
-    const chips = files.some(isFile) && useModule(this, attachments);
+    const chips = files.length > 0 && useModule(this, attachments);
     const refusals =
       chips === undefined && attachments.failedAt
         ? [words.notLoaded]
@@ -199,7 +215,7 @@ export class MessageInput extends InputElement {
         ${refusals.map((reason) => html`<p part="refusal">${reason}</p>`)}
       </div>
       <div class="composer ${this.#isDropping ? 'dropping' : ''}" part="composer">
-        ${chips ? chips.renderFiles(files, uploads, locale, (kept) => this.#keep(kept)) : nothing}
+        ${chips ? chips.renderFiles(files, uploads, locale, (part) => this.#remove(part)) : nothing}
         ${this.#triggers?.render(locale)}
         <div class="row">
           ${
@@ -295,8 +311,11 @@ export class MessageInput extends InputElement {
     this.#refusal = refusal;
   }
 
-  #keep(files: readonly Content[]): void {
-    this.#draft.set(this.value, files);
+  #remove(part: Content | undefined): void {
+    this.#draft.set(
+      this.value,
+      this.#draft.files.filter((other) => other !== part),
+    );
     this.focus();
   }
 
@@ -315,45 +334,41 @@ export class MessageInput extends InputElement {
 
   #onPick(event: Event): void {
     const input = event.target as HTMLInputElement;
-    this.#attach(input.files);
+    this.#attach(this.#admit([...(input.files ?? [])]));
     input.value = '';
   }
 
   #onPaste(event: ClipboardEvent): void {
-    const data = event.clipboardData;
-    // Office programs put a picture of the copied text beside it.
-    const isText = data?.types.includes('text/html') && data.getData('text/plain');
-    if (!this.#takesFiles || !data?.files.length || isText) return;
-    event.preventDefault();
-    this.#attach(data.files);
+    this.#attach(this.admitFrom(event));
   }
 
   #onDrag(event: DragEvent): void {
-    // The host may have a drop zone or a file input of its own in the boundary.
+    // An Edit box takes its own, and the host may have a drop zone or a file input in the boundary.
     const isTaken = event.defaultPrevented || (event.target as Element).matches('[type=file]');
-    if (isTaken || !this.#takesFiles || !event.dataTransfer?.types.includes('Files')) return;
-    event.preventDefault();
-    this.#isDropping = event.type === 'dragover';
-    if (event.type === 'drop') this.#attach(event.dataTransfer.files);
+    if (!this.#takesFiles || !event.dataTransfer?.types.includes('Files')) return;
+    if (event.type !== 'dragover' || !isTaken) this.#isDropping = event.type === 'dragover';
     this.requestUpdate();
+    if (isTaken) return;
+    event.preventDefault();
+    if (event.type === 'drop') this.#attach(this.admitFrom(event));
   }
 
-  #attach(list: FileList | null): void {
-    const files = [...(list ?? [])];
-    const { conversation } = this;
+  async #admit(files: readonly File[], folders: readonly string[] = []): Promise<Admission> {
+    const { accept, maxFileSize, conversation } = this;
     const { locale } = this.#localize;
-    this.#attaching = Promise.all([attachments().catch(() => undefined), this.#attaching]).then(
-      async ([module]) => {
-        const outcome = await module?.admit(
-          files,
-          this,
-          module.protocolOf(conversation?.settings),
-          locale,
-        );
-        if (conversation !== this.conversation) return;
-        if (outcome) this.#draft.set(this.value, [...this.#draft.files, ...outcome.taken]);
-        this.#refuse(...(outcome?.refusals ?? [locale.words(CHAT_STRINGS).notLoaded]));
-      },
-    );
+    const module = await attachments().catch(() => undefined);
+    if (!module) return { taken: [], refusals: [locale.words(CHAT_STRINGS).notLoaded] };
+    const protocol = module.protocolOf(conversation?.settings);
+    return module.admit(files, { accept, maxFileSize, folders }, protocol, locale);
+  }
+
+  #attach(admitting: Promise<Admission> | undefined): void {
+    if (!admitting) return;
+    const { conversation } = this;
+    this.#attaching = Promise.all([admitting, this.#attaching]).then(([{ taken, refusals }]) => {
+      if (conversation !== this.conversation) return;
+      this.#draft.attach(taken);
+      this.#refuse(...refusals);
+    });
   }
 }

@@ -1,10 +1,12 @@
 import { html, nothing, type ReactiveController, type ReactiveElement } from 'lit';
 import type { MaybePromise } from '../../model/json.js';
-import { mentionIn, spellingOf, toPart } from '../../model/mention.js';
+import { spellingOf, toPart } from '../../model/mention.js';
 import { TRIGGER_STRINGS } from '../localize/english/triggers.js';
 import type { Locale } from '../localize/locale.js';
 import { isComposing } from '../shared/text-field.js';
 import type { DraftController } from './draft-controller.js';
+import { Mentions } from './mentions.js';
+import { findQuery, fits, type Query } from './trigger-query.js';
 
 export { styles } from './triggers.styles.js';
 
@@ -19,18 +21,11 @@ export interface TriggerItem {
 /** A character that opens a list of choices: `/` at the start of a message, any other at a word's. */
 export interface Trigger {
   readonly character: string;
-  /** Called as the visitor types. `signal` aborts at the next key. */
+  /** Called as the visitor types, and `query` may hold spaces. `signal` aborts at the next key. */
   search(
     query: string,
     context: { readonly signal: AbortSignal },
   ): MaybePromise<readonly TriggerItem[]>;
-}
-
-/** The word before the caret, where it begins with a trigger's character. */
-interface Query {
-  readonly trigger: Trigger;
-  readonly start: number;
-  readonly text: string;
 }
 
 type Host = ReactiveElement & { readonly triggers: readonly Trigger[] | undefined };
@@ -39,31 +34,39 @@ type Host = ReactiveElement & { readonly triggers: readonly Trigger[] | undefine
 export class Triggers implements ReactiveController {
   readonly #host: Host;
   readonly #draft: DraftController;
-  #query: Query | undefined;
+  #mentions: Mentions;
+  #query: Query<Trigger> | undefined;
   #search: AbortController | undefined;
   /** Missing while the host has yet to answer. */
   #items: readonly TriggerItem[] | undefined;
   #hasFailed = false;
   #active = 0;
-  /** Where the word begins whose list was closed by Escape or by a choice. */
+  /** A query that had a space and found nothing. What goes on from it is the visitor's sentence. */
+  #spent: string | undefined;
+  /** Where the query begins whose list was closed by Escape. */
   #dismissedAt: number | undefined;
 
   constructor(host: Host, draft: DraftController) {
     this.#draft = draft;
+    this.#mentions = new Mentions(draft);
     (this.#host = host).addController(this);
     const root = host.renderRoot;
     // Captured, to come before the field's own listener, for which Enter sends.
     root.addEventListener('keydown', (event) => this.#onKeyDown(event as KeyboardEvent), true);
+    root.addEventListener('input', (event) => this.#mentions.follow(event as InputEvent));
     for (const type of ['input', 'keyup', 'click']) root.addEventListener(type, () => this.#look());
-    root.addEventListener('input', () => this.#dropDeleted());
     root.addEventListener('focusout', () => this.#open(undefined));
+  }
+
+  /** Call when the user changes, since the next must not get this one's ids by pasting. */
+  forget(): void {
+    this.#mentions = new Mentions(this.#draft);
   }
 
   hostUpdate(): void {
     const query = this.#query;
     // The text has been sent, or the thread has changed.
-    if (query && !this.#draft.text.startsWith(query.trigger.character, query.start))
-      this.#open(undefined);
+    if (query && this.#draft.text !== this.#field?.value) this.#open(undefined);
   }
 
   /** ARIA allows a textarea no other role, so its wrapper is the combobox. */
@@ -124,39 +127,41 @@ export class Triggers implements ReactiveController {
   #look(): void {
     const field = this.#field;
     if (!field?.matches(':focus')) return;
-    const word = field.value.slice(0, field.selectionEnd).split(/\s/).at(-1) ?? '';
-    const start = field.selectionEnd - word.length;
-    const trigger = this.#host.triggers?.find(
-      ({ character }) =>
-        character && word.startsWith(character) && (character !== '/' || start === 0),
-    );
-    if (!trigger) this.#dismissedAt = undefined;
-    const isWanted = trigger && start !== this.#dismissedAt;
-    const query = isWanted
-      ? { trigger, start, text: word.slice(trigger.character.length) }
-      : undefined;
+    const found = findQuery(field.value.slice(0, field.selectionEnd), this.#host.triggers ?? []);
+    if (!found) this.#dismissedAt = this.#spent = undefined;
+    const isOver =
+      !found ||
+      found.start === this.#dismissedAt ||
+      (this.#spent !== undefined && found.text.startsWith(this.#spent)) ||
+      this.#mentions.opens(found.trigger.character + found.text);
+    const query = isOver ? undefined : found;
     if (query?.start !== this.#query?.start || query?.text !== this.#query?.text) this.#open(query);
   }
 
-  #open(query: Query | undefined): void {
+  #open(query: Query<Trigger> | undefined): void {
     if (!query && !this.#query) return;
     this.#search?.abort();
     // The last list stays until the next is here, so that it does not flicker with each key.
-    if (query?.start !== this.#query?.start) this.#items = undefined;
+    const isSame = query && query.start === this.#query?.start;
+    this.#items = isSame ? this.#items?.filter((item) => fits(item, query.text)) : undefined;
+    this.#active = 0;
     this.#query = query;
     this.#hasFailed = false;
     this.#host.requestUpdate();
     if (query) void this.#find(query, (this.#search = new AbortController()).signal);
   }
 
-  async #find({ trigger, text }: Query, signal: AbortSignal): Promise<void> {
+  async #find({ trigger, text }: Query<Trigger>, signal: AbortSignal): Promise<void> {
     let items: readonly TriggerItem[] | undefined;
     try {
-      items = (await trigger.search(text, { signal })).slice(0, MAX_ITEMS);
+      const found = await trigger.search(text, { signal });
+      items = found.filter((item) => fits(item, text)).slice(0, MAX_ITEMS);
     } catch (error) {
       if (!signal.aborted) console.error(error);
     }
     if (signal.aborted) return;
+    // A host may trim nothing, so a space that ends the query is no proof.
+    if (!items?.length && /\s\S/.test(text)) this.#spent = text;
     [this.#items, this.#hasFailed, this.#active, this.#search] = [items, !items, 0, undefined];
     this.#host.requestUpdate();
   }
@@ -186,23 +191,12 @@ export class Triggers implements ReactiveController {
     if (!field || !query) return;
     const mention = { character: query.trigger.character, id: String(id), label: String(label) };
     const end = query.start + mention.character.length + query.text.length;
-    field.setRangeText(`${spellingOf(mention)} `, query.start, end, 'end');
-    const others = this.#draft.files.filter(
-      (part) => JSON.stringify(mentionIn(part)) !== JSON.stringify(mention),
-    );
-    this.#draft.set(field.value, [...others, toPart(mention)]);
-    this.#dismiss();
-    field.dispatchEvent(new InputEvent('input', { bubbles: true, composed: true }));
-  }
-
-  /** A choice whose words have been deleted is no longer meant. */
-  #dropDeleted(): void {
-    const { text, files } = this.#draft;
-    const kept = files.filter((part) => {
-      const mention = mentionIn(part);
-      return !mention || text.includes(spellingOf(mention));
+    this.#mentions.choose(toPart(mention), () => {
+      field.setSelectionRange(query.start, end);
+      // No other way of writing in a field can be undone.
+      document.execCommand('insertText', false, `${spellingOf(mention)} `);
     });
-    if (kept.length < files.length) this.#draft.set(text, kept);
+    this.#open(undefined);
   }
 }
 

@@ -1,6 +1,6 @@
 import { css, html, nothing, type ReactiveElement } from 'lit';
 import { live } from 'lit/directives/live.js';
-import type { Draft, OpenConversation } from '../../core.js';
+import type { Draft, OpenConversation, TurnView } from '../../core.js';
 import { textOf } from '../../model/content.js';
 import type { Turn } from '../../model/turn.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
@@ -16,6 +16,7 @@ import {
 } from '../shared/text-field.js';
 import { isQuestion } from '../transcript/message.js';
 import { findTurn } from './announcer.js';
+import type { EditedFiles } from './edited-files.js';
 import { richContent } from './lazy-parts.js';
 
 export const editorStyles = css`
@@ -29,10 +30,6 @@ export const editorStyles = css`
     padding: 0.75em;
     border: 1px solid var(--_accent);
     border-radius: calc(var(--_radius) * 1.5);
-  }
-
-  .editor .chip {
-    padding-inline-end: 0.25em;
   }
 
   .editor footer {
@@ -49,6 +46,7 @@ export class Editors {
   readonly #onChange: () => void;
   readonly #refusals = new WeakMap<Draft, Refusal>();
   readonly #sending = new WeakSet<Draft>();
+  #files: EditedFiles | undefined;
 
   constructor(host: ReactiveElement, onChange: () => void) {
     this.#host = host;
@@ -66,18 +64,35 @@ export class Editors {
     field?.setSelectionRange(field.value.length, field.value.length);
   }
 
-  /** Gives nothing unless the turn's question is being edited. */
-  render(turn: Turn, conversation: OpenConversation, locale: Locale) {
-    const draft = conversation.drafts.editOf(turn.id);
-    if (!draft) return undefined;
+  /** Gives nothing unless the turn's question, or another version of it, is being edited. */
+  render({ id }: Turn, conversation: OpenConversation, locale: Locale) {
+    const view = conversation.state.turns.find(({ turn }) => turn.id === id);
+    const editedId = view && editedIn(view, conversation);
+    return editedId && this.#render(editedId, conversation, locale);
+  }
+
+  /** The boxes whose questions have left the view, as when an earlier answer is made anew. */
+  renderStrays(views: readonly TurnView[], conversation: OpenConversation, locale: Locale) {
+    const placed = views.map((view) => editedIn(view, conversation));
+    const strays = conversation.drafts.editedIds.filter((id) => !placed.includes(id));
+    return strays.map((id) => this.#render(id, conversation, locale, true));
+  }
+
+  #render(turnId: string, conversation: OpenConversation, locale: Locale, isStray = false) {
+    const draft = conversation.drafts.editOf(turnId)!;
+    const files = (this.#files ??=
+      richContent.value && new richContent.value.EditedFiles(this.#onChange));
+    const isOpen = () => conversation.drafts.editOf(turnId) === draft;
+    const onFiles = (event: ClipboardEvent | DragEvent) =>
+      files?.take(draft, composers.get(conversation)?.admitFrom?.(event), isOpen);
     const words = locale.words(CHAT_STRINGS);
     const { text } = draft;
     if (isOutdated(this.#refusals.get(draft), conversation)) this.#refusals.delete(draft);
     const refusal = this.#refusals.get(draft);
-    const close = () => conversation.drafts.endEdit(turn.id);
-    const send = () => void this.#send(turn, conversation, draft);
+    const close = () => conversation.drafts.endEdit(turnId);
+    const send = () => void this.#send(turnId, conversation, draft);
     const onInput = ({ target }: Event) => draft.set((target as HTMLTextAreaElement).value);
-    const key = `edit ${turn.id}`;
+    const key = `edit ${turnId}`;
     const onKeyDown = (event: KeyboardEvent) => {
       const isEscape = event.key === 'Escape' && !isComposing(event);
       if (!isEscape && !isSendKey(event)) return;
@@ -86,7 +101,8 @@ export class Editors {
       if (isEscape) close();
       else send();
     };
-    return html`<div class="editor" part="editor">
+    return html`<div class="editor" part="editor" @paste=${onFiles} @drop=${onFiles}>
+      ${isStray ? files?.renderStrayNote(locale) : nothing}
       <div class="field" data-value=${text}>
         <textarea
           rows="1"
@@ -100,7 +116,7 @@ export class Editors {
           @focus=${onFocus}
         ></textarea>
       </div>
-      ${richContent.value?.renderEditedFiles(draft, key, locale)}
+      ${files?.render(draft, key, locale)}
       ${
         refusal
           ? html`<div class="notice error" role="alert">${describeRefusal(refusal, locale)}</div>`
@@ -122,14 +138,18 @@ export class Editors {
     </div>`;
   }
 
-  async #send(turn: Turn, conversation: OpenConversation, draft: Draft): Promise<void> {
+  async #send(turnId: string, conversation: OpenConversation, draft: Draft): Promise<void> {
     if (this.#sending.has(draft) || draft.isBlank) return;
     this.#sending.add(draft);
-    const refusal = await refusalOf(conversation, conversation.edit(turn.id));
+    const isHeld = this.#files?.isTaking(draft) && !(await this.#files.areTaken(draft));
+    const refusal = !isHeld && (await refusalOf(conversation, conversation.edit(turnId)));
     this.#sending.delete(draft);
     if (refusal) this.#refusals.set(draft, refusal);
     this.#onChange();
   }
 }
+
+const editedIn = ({ turn, versions }: TurnView, { drafts }: OpenConversation) =>
+  [turn.id, ...versions].find((id) => drafts.editOf(id));
 
 const onFocus = ({ target }: Event) => target && containTyping(target);

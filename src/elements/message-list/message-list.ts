@@ -23,6 +23,7 @@ import type { MessageAction } from './message-actions.js';
 import { messageListStyles } from './message-list.styles.js';
 import { OptionsController } from './options-controller.js';
 import type { Pager } from './pager.js';
+import type { QuoteOffer } from './quote-offer.js';
 import type { Renderers } from './renderers.js';
 import { LatestOmissions } from './latest-omissions.js';
 import { ScrollController } from './scroll-controller.js';
@@ -84,6 +85,8 @@ const FRAME_TIMEOUT_MS = 200;
  * @csspart sources - The list of an answer's sources.
  * @csspart image - An image.
  * @csspart file - Any other file.
+ * @csspart quotation - A passage that a question asks about.
+ * @csspart quote - The button that offers to ask about selected text.
  * @csspart editor - The form for editing a question.
  * @csspart actions - The row of buttons under a message.
  * @csspart usage - An answer's token count.
@@ -152,6 +155,7 @@ export class MessageList extends DeferrableElement {
   #state: ConversationState | undefined;
   #announcer: Announcer | undefined;
   #pager: Pager | undefined;
+  #quoteOffer: QuoteOffer | undefined;
   #queuedCount = 0;
   #wasAsking = false;
   #isIncomplete = false;
@@ -200,6 +204,8 @@ export class MessageList extends DeferrableElement {
     // A state is held back until it can be drawn properly, so that nothing flashes or jumps.
     if (missing.some(({ failedAt }) => !failedAt)) return;
     this.#pager ??= richContent.value && new richContent.value.Pager(conversation, this.#scroll);
+    this.#quoteOffer ??=
+      richContent.value && new richContent.value.QuoteOffer(this, () => this.#conversation);
     this.#isIncomplete = missing.length > 0;
     this.#state = state;
     this.#scroll.hasEnd = !state.hasNewer;
@@ -236,6 +242,7 @@ export class MessageList extends DeferrableElement {
               this.#pager?.renderButton('loadOlder', state, locale),
               renderTranscript({ ...state, omitted: this.#omissions.follow(state) }, options),
               this.#pager?.renderButton('loadNewer', state, locale),
+              this.#options.renderStrayEditors(state.turns, conversation, locale),
               options.controls?.views?.renderFollowUps(locale),
               repeat(
                 state.hasNewer ? [] : state.queued,
@@ -249,6 +256,7 @@ export class MessageList extends DeferrableElement {
           }
         </div>
       </div>
+      ${this.#quoteOffer?.render(locale)}
       <div class="dock">
         ${
           state?.hasNewer || this.#scroll.isAway

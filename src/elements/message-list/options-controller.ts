@@ -1,5 +1,5 @@
 import type { ReactiveController } from 'lit';
-import type { OpenConversation } from '../../core.js';
+import type { OpenConversation, TurnView } from '../../core.js';
 import { COPIED_MS, copyText, NOT_COPIED_MS } from '../../markdown/clipboard.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
 import type { Locale } from '../localize/locale.js';
@@ -113,6 +113,12 @@ export class OptionsController implements ReactiveController {
         views,
       },
     });
+  }
+
+  renderStrayEditors(turns: readonly TurnView[], conversation: OpenConversation, locale: Locale) {
+    const { isReadOnly, status } = conversation.state;
+    if (isReadOnly || status === 'restoring' || turns.length === 0) return undefined;
+    return this.#editors.renderStrays(turns, conversation, locale);
   }
 
   readonly #redraw = (): void => {

@@ -4,17 +4,20 @@ import { BLOCK_STRINGS } from '../localize/english/blocks.js';
 import { fill, type Locale } from '../localize/locale.js';
 import { questionStyles } from '../questions/question.styles.js';
 import { styles as blockStyles } from '../transcript/blocks.js';
+import { editedFileStyles } from './edited-files.js';
 import { followUpStyles } from './follow-ups.js';
 import { pagerStyles } from './pager.js';
 import { printerStyles } from './printer.js';
+import { quoteOfferStyles } from './quote-offer.js';
 import { typingStyles } from './typing.js';
 
 export * from '../transcript/blocks.js';
-export { renderEditedFiles } from './edited-files.js';
+export { EditedFiles } from './edited-files.js';
 export { HostViews } from './host-views.js';
 export { Pager } from './pager.js';
 export { Printer } from './printer.js';
 export { ProseViews } from './prose-views.js';
+export { QuoteOffer } from './quote-offer.js';
 export { Reader } from './read-aloud.js';
 export { renderTyping } from './typing.js';
 
@@ -25,6 +28,8 @@ export const styles = css`
   ${printerStyles}
   ${questionStyles}
   ${followUpStyles}
+  ${editedFileStyles}
+  ${quoteOfferStyles}
 `;
 
 export function describeWait(until: number, locale: Locale): string {

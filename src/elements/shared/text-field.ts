@@ -1,8 +1,19 @@
 import { css } from 'lit';
 import type { OpenConversation } from '../../core.js';
+import type { Content } from '../../model/content.js';
 import { mediaQuery } from './layout.js';
 
-type Composer = HTMLElement & { readonly sendOnEnter?: boolean };
+/** What came of some files: the parts of those that were taken, and why each other was not. */
+export interface Admission {
+  readonly taken: readonly Content[];
+  readonly refusals: readonly string[];
+}
+
+interface Composer extends HTMLElement {
+  readonly sendOnEnter?: boolean;
+  readonly disabled?: boolean;
+  admitFrom?(event: ClipboardEvent | DragEvent): Promise<Admission> | undefined;
+}
 
 /** Each conversation's composer, where focus goes when the control that held it is removed. */
 export const composers = new WeakMap<OpenConversation, Composer>();

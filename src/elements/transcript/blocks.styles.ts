@@ -1,9 +1,11 @@
 import { css } from 'lit';
 import { authorStyles } from './authors.js';
 import { chipStyles } from '../shared/file-chip.js';
+import { quotationStyles } from '../shared/quotation.js';
 
 export const blockStyles = css`
   ${chipStyles}
+  ${quotationStyles}
 
   .tool > summary {
     display: flex;

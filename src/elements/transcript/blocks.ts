@@ -2,10 +2,12 @@ import { html, nothing } from 'lit';
 import type { Content, DataContent, FileContent } from '../../model/content.js';
 import type { ChatMessage } from '../../model/message.js';
 import { isVisitorsCall } from '../../transcript/pending.js';
+import { quotationIn } from '../../model/quotation.js';
 import { BLOCK_STRINGS } from '../localize/english/blocks.js';
 import { fill, type Locale } from '../localize/locale.js';
 import { renderFileLabel } from '../shared/file-chip.js';
 import { isPicture, objectUrl } from '../shared/object-url.js';
+import { renderQuotation } from '../shared/quotation.js';
 import { renderLinkedFile } from './linked-file.js';
 import { listFiles } from './memory.js';
 import type { TurnContext } from './options.js';
@@ -37,8 +39,12 @@ export function renderBlock(part: Content, context: TurnContext, message: ChatMe
     }
     case 'approval-request':
       return renderRequest(part, message, context);
-    case 'custom':
-      return controls?.views?.renderBlock(part, message, context);
+    case 'custom': {
+      const quoted = message.role === 'user' ? quotationIn(part) : undefined;
+      return quoted
+        ? renderQuotation(quoted)
+        : controls?.views?.renderBlock(part, message, context);
+    }
     default:
       return nothing;
   }

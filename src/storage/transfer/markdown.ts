@@ -1,5 +1,6 @@
 import { contentsOf, type Content } from '../../model/content.js';
 import type { ChatMessage } from '../../model/message.js';
+import { quotationIn } from '../../model/quotation.js';
 import type { ChatThreadInit } from '../../model/repository.js';
 import { isContinuation, isCutShort, type Turn } from '../../model/turn.js';
 import {
@@ -98,7 +99,7 @@ function block(part: Content): string {
     case 'step':
       return part.error ? `${literal(part.name)} failed: ${literal(part.error)}` : '';
     case 'custom':
-      return '';
+      return quotationIn(part)?.replace(/^.*/gm, (line) => quoted(literal(line))) ?? '';
   }
 }
 

@@ -1,7 +1,7 @@
 import { expect, nextFrame } from '@open-wc/testing';
 import { ThreadkeepError } from '../../../src/model/errors.js';
 import { text, until } from '../../support/builders.js';
-import { file, stage, stagedConversation } from '../staged-conversation.js';
+import { file, stage, stagedConversation, view } from '../staged-conversation.js';
 
 async function composing(...args) {
   const chat = await stage(...args);
@@ -238,6 +238,15 @@ describe('<message-input>', () => {
     expect(names()).to.deep.equal(['a.png']);
   });
 
+  it('lets an Edit box remove a file that was uploaded', async () => {
+    const link = { type: 'uri', url: 'https://example.com/a.pdf', name: 'a.pdf' };
+    const asked = [{ role: 'user', contents: [text('Read'), link] }];
+    const { button, conversation } = await stage({ turns: [view('t', asked, 'Done')] });
+    button('Edit').click();
+    (await until(() => button('Remove a.pdf'))).click();
+    expect(conversation.drafts.editOf('t').files).to.be.empty;
+  });
+
   it('adds dictation to the text, and stops listening when the visitor types', async () => {
     const made = [];
     const native = window.SpeechRecognition;
@@ -252,6 +261,16 @@ describe('<message-input>', () => {
       (await until(() => button('Dictate'))).click();
       made[0].onresult({ results: [[{ transcript: 'hello' }]] });
       await until(() => field.value === 'Say hello');
+      const hear = (confidence, ...phrases) => {
+        made[0].onresult({ results: phrases.map((transcript) => [{ transcript, confidence }]) });
+        return input.value;
+      };
+      expect(hear(0, '', 'where', 'where is', 'Where is my parcel', 'Where is my parcel')).to.equal(
+        'Say Where is my parcel',
+      );
+      expect(hear(0, '我的', '我的包裹')).to.equal('Say 我的包裹');
+      expect(hear(0, 'no', ' no thanks')).to.equal('Say no no thanks');
+      expect(hear(0.9, 'はい', 'はいそうです')).to.equal('Say はいはいそうです');
       expect(button('Dictate').ariaPressed).to.equal('true');
       await type('!');
       expect(made).to.be.empty;

@@ -1,4 +1,5 @@
 export const ATTACHMENT_STRINGS = {
   attachments: 'Attachments',
   removeFile: 'Remove {name}',
+  removeQuotation: 'Remove quotation',
 };

@@ -27,6 +27,8 @@ export const BLOCK_STRINGS = {
   declined: 'Declined',
   yes: 'Yes',
   no: 'No',
+  askAbout: 'Ask about this',
+  editingElsewhere: 'You are editing a question that is not in view.',
   followUps: 'Suggested replies',
   continue: 'Continue',
   approve: 'Approve',

@@ -170,6 +170,8 @@ export default {
   fileTooLarge: 'الملف {name} كبير جدًا. الحد الأقصى {limit}.',
   fileNotAccepted: 'لا تقبل هذه المحادثة نوع الملف {name}.',
   fileNotCarried: 'لا يستطيع المساعد قراءة نوع الملف {name}.',
+  fileEmpty: '{name} فارغ.',
+  fileIsFolder: '{name} مجلد. أرفق الملفات التي فيه بدلًا منه.',
   fileUnreadable: 'تعذّرت قراءة {name}.',
   fileNotUtf8: '{name} ليس نصًا بترميز UTF-8. احفظه بترميز UTF-8 ثم أرفقه من جديد.',
   pictureDamaged: '{name} تالف أو ليس صورة.',
@@ -214,6 +216,9 @@ export default {
   fieldMaxLength: 'النص طويل. أكبر عدد للأحرف: {limit}.',
   fieldMinItems: 'اختر {limit} على الأقل.',
   fieldMaxItems: 'اختر {limit} على الأكثر.',
+  removeQuotation: 'إزالة الاقتباس',
+  askAbout: 'اسأل عن هذا',
+  editingElsewhere: 'أنت تعدّل سؤالًا غير ظاهر الآن.',
   triggerChoices: 'اقتراحات',
   triggerFailed: 'تعذّر تحميل الاقتراحات.',
 

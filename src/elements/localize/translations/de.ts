@@ -174,6 +174,8 @@ export default {
   fileTooLarge: '{name} ist zu groß. Die Grenze liegt bei {limit}.',
   fileNotAccepted: 'Dieser Chat akzeptiert den Dateityp von {name} nicht.',
   fileNotCarried: 'Der Assistent kann den Dateityp von {name} nicht lesen.',
+  fileEmpty: '{name} ist leer.',
+  fileIsFolder: '{name} ist ein Ordner. Bitte stattdessen die Dateien darin anhängen.',
   fileUnreadable: '{name} konnte nicht gelesen werden.',
   fileNotUtf8: '{name} ist kein UTF-8-Text. Bitte als UTF-8 speichern und erneut anhängen.',
   pictureDamaged: '{name} ist beschädigt oder kein Bild.',
@@ -219,6 +221,9 @@ export default {
   fieldMaxLength: 'Zu lang. Höchstzahl an Zeichen: {limit}.',
   fieldMinItems: 'Bitte mindestens {limit} auswählen.',
   fieldMaxItems: 'Bitte höchstens {limit} auswählen.',
+  removeQuotation: 'Zitat entfernen',
+  askAbout: 'Dazu nachfragen',
+  editingElsewhere: 'Die bearbeitete Frage wird gerade nicht angezeigt.',
   triggerChoices: 'Vorschläge',
   triggerFailed: 'Die Vorschläge konnten nicht geladen werden.',
 

@@ -166,6 +166,8 @@ export default {
   fileTooLarge: '{name} es demasiado grande. El límite es {limit}.',
   fileNotAccepted: 'Este chat no acepta archivos como {name}.',
   fileNotCarried: 'El asistente no puede leer archivos como {name}.',
+  fileEmpty: '{name} está vacío.',
+  fileIsFolder: '{name} es una carpeta. Adjunta los archivos que contiene.',
   fileUnreadable: 'No se pudo leer {name}.',
   fileNotUtf8: '{name} no es texto UTF-8. Guárdalo como UTF-8 y vuelve a adjuntarlo.',
   pictureDamaged: '{name} está dañado o no es una imagen.',
@@ -211,6 +213,9 @@ export default {
   fieldMaxLength: 'Demasiado largo. Máximo de caracteres: {limit}.',
   fieldMinItems: 'Elige al menos {limit}.',
   fieldMaxItems: 'Elige como máximo {limit}.',
+  removeQuotation: 'Quitar la cita',
+  askAbout: 'Preguntar sobre esto',
+  editingElsewhere: 'Estás editando una pregunta que no está a la vista.',
   triggerChoices: 'Sugerencias',
   triggerFailed: 'No se pudieron cargar las sugerencias.',
 

@@ -168,6 +168,8 @@ export default {
   fileTooLarge: '{name} est trop volumineux. La limite est de {limit}.',
   fileNotAccepted: 'Ce chat n’accepte pas le type du fichier {name}.',
   fileNotCarried: 'L’assistant ne peut pas lire le type du fichier {name}.',
+  fileEmpty: '{name} est vide.',
+  fileIsFolder: '{name} est un dossier. Joignez plutôt les fichiers qu’il contient.',
   fileUnreadable: 'Impossible de lire {name}.',
   fileNotUtf8:
     '{name} n’est pas un texte UTF-8. Enregistrez-le en UTF-8, puis joignez-le de nouveau.',
@@ -214,6 +216,9 @@ export default {
   fieldMaxLength: 'Trop long. Nombre maximal de caractères : {limit}.',
   fieldMinItems: 'Choisissez-en au moins {limit}.',
   fieldMaxItems: 'Choisissez-en au plus {limit}.',
+  removeQuotation: 'Retirer la citation',
+  askAbout: 'Poser une question dessus',
+  editingElsewhere: 'Vous modifiez une question qui n’est pas affichée.',
   triggerChoices: 'Suggestions',
   triggerFailed: 'Les suggestions n’ont pas pu être chargées.',
 

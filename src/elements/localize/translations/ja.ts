@@ -162,6 +162,8 @@ export default {
   fileTooLarge: '{name} は大きすぎます。上限は {limit} です。',
   fileNotAccepted: '{name} の形式はこのチャットでは使えません。',
   fileNotCarried: 'アシスタントは {name} の形式を読み取れません。',
+  fileEmpty: '{name} は空です。',
+  fileIsFolder: '{name} はフォルダーです。中のファイルを添付してください。',
   fileUnreadable: '{name} を読み込めませんでした。',
   fileNotUtf8:
     '{name} は UTF-8 のテキストではありません。UTF-8 で保存してから、もう一度添付してください。',
@@ -207,6 +209,9 @@ export default {
   fieldMaxLength: '{limit} 文字以内で入力してください。',
   fieldMinItems: '{limit} 個以上選んでください。',
   fieldMaxItems: '{limit} 個まで選べます。',
+  removeQuotation: '引用を削除',
+  askAbout: 'この部分について質問',
+  editingElsewhere: '表示されていない質問を編集しています。',
   triggerChoices: '候補',
   triggerFailed: '候補を読み込めませんでした。',
 

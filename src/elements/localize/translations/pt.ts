@@ -166,6 +166,8 @@ export default {
   fileTooLarge: '{name} é grande demais. O limite é {limit}.',
   fileNotAccepted: 'Este chat não aceita arquivos como {name}.',
   fileNotCarried: 'O assistente não consegue ler arquivos como {name}.',
+  fileEmpty: '{name} está vazio.',
+  fileIsFolder: '{name} é uma pasta. Anexe os arquivos que estão nela.',
   fileUnreadable: 'Não foi possível ler {name}.',
   fileNotUtf8: '{name} não é texto UTF-8. Salve-o como UTF-8 e anexe de novo.',
   pictureDamaged: '{name} está danificado ou não é uma imagem.',
@@ -211,6 +213,9 @@ export default {
   fieldMaxLength: 'Longo demais. Máximo de caracteres: {limit}.',
   fieldMinItems: 'Escolha pelo menos {limit}.',
   fieldMaxItems: 'Escolha no máximo {limit}.',
+  removeQuotation: 'Remover citação',
+  askAbout: 'Perguntar sobre isto',
+  editingElsewhere: 'Você está editando uma pergunta que não está visível.',
   triggerChoices: 'Sugestões',
   triggerFailed: 'Não foi possível carregar as sugestões.',
 

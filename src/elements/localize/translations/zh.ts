@@ -159,6 +159,8 @@ export default {
   fileTooLarge: '{name} 过大，上限为 {limit}。',
   fileNotAccepted: '此对话不接受 {name} 的文件类型。',
   fileNotCarried: '助手无法读取 {name} 的文件类型。',
+  fileEmpty: '{name} 是空文件。',
+  fileIsFolder: '{name} 是文件夹。请添加其中的文件。',
   fileUnreadable: '无法读取 {name}。',
   fileNotUtf8: '{name} 不是 UTF-8 文本。请另存为 UTF-8 后重新添加。',
   pictureDamaged: '{name} 已损坏或不是图片。',
@@ -203,6 +205,9 @@ export default {
   fieldMaxLength: '最多 {limit} 个字符。',
   fieldMinItems: '请至少选择 {limit} 项。',
   fieldMaxItems: '最多选择 {limit} 项。',
+  removeQuotation: '移除引用',
+  askAbout: '就此提问',
+  editingElsewhere: '你正在编辑一个当前未显示的问题。',
   triggerChoices: '建议',
   triggerFailed: '无法加载建议。',
 
