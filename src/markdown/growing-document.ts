@@ -54,12 +54,16 @@ export class GrowingDocument {
     return this.#text.length;
   }
 
+  /** Whether `text` begins as this document's does, for `length` characters. */
+  isStartOf(text: string, length = this.length): boolean {
+    // Several times faster than `startsWith` in V8.
+    return text.slice(0, length) === this.#text.slice(0, length);
+  }
+
   /** Goes back, if it must, until `text` is this document's text with or without more at the end. */
   rewindFor(text: string) {
-    // Several times faster than `startsWith` in V8.
-    const agreesUpTo = (length: number) => text.slice(0, length) === this.#text.slice(0, length);
-    if (agreesUpTo(this.length)) return;
-    while (!agreesUpTo(this.#checkpoints.at(-1)!.length)) this.#checkpoints.pop();
+    if (this.isStartOf(text)) return;
+    while (!this.isStartOf(text, this.#checkpoints.at(-1)!.length)) this.#checkpoints.pop();
     this.#checkpoints.at(-1)!.restore();
   }
 

@@ -1,3 +1,4 @@
+import { noChange } from 'lit';
 import { AsyncDirective, directive, type Part } from 'lit/async-directive.js';
 import { guard } from 'lit/directives/guard.js';
 import { isAtOnce } from './at-once.js';
@@ -11,10 +12,18 @@ export type { MarkdownOptions };
 
 /** How many new characters are drawn in one frame. More than this follows in the next frames. */
 const FRAME_LENGTH = 6000;
+/**
+ * A reply that streams has about this many new characters drawn in a frame, or an eighth of what is
+ * waiting. Otherwise one slow frame leaves more for the next, which is then slower still.
+ */
+const STREAM_LENGTH = 1500;
+const CATCH_UP_FRAMES = 8;
 
 class MarkdownDirective extends AsyncDirective {
   #frame = 0;
-  #drawRest?: () => void;
+  /** The latest text, while some of it waits for a frame. */
+  #rest?: [text: string, options: MarkdownOptions];
+  #hasStreamed = false;
   readonly #document = new GrowingDocument();
   readonly #marks = new Marks();
   #pictures: readonly string[] = [];
@@ -33,7 +42,13 @@ class MarkdownDirective extends AsyncDirective {
   }
 
   override update(_part: Part, [text, options]: Parameters<this['render']>) {
-    return this.#draw(this.#sourceOf(text, options), options);
+    const source = this.#sourceOf(text, options);
+    // The frame that is due draws this too. A hidden tab gets no frames.
+    if (this.#rest && !isAtOnce() && !document.hidden && this.#document.isStartOf(source)) {
+      this.#rest = [source, options];
+      return noChange;
+    }
+    return this.#draw(source, options);
   }
 
   protected override disconnected() {
@@ -41,8 +56,10 @@ class MarkdownDirective extends AsyncDirective {
   }
 
   protected override reconnected() {
-    if (this.#drawRest) this.#frame = requestAnimationFrame(this.#drawRest);
+    if (this.#rest) this.#frame = requestAnimationFrame(this.#drawRest);
   }
+
+  readonly #drawRest = () => this.#rest && this.setValue(this.#draw(...this.#rest));
 
   /** The text to lex. */
   #sourceOf(whole: string, { marks }: MarkdownOptions): string {
@@ -57,12 +74,18 @@ class MarkdownDirective extends AsyncDirective {
     this.#document.rewindFor(text);
     // A mark may arrive long after its sentence, and what is on the page must not go meanwhile.
     const start = options.marks?.length ? drawn : this.#document.length;
-    const end = isAtOnce() ? text.length : start + FRAME_LENGTH;
+    const end = isAtOnce() ? text.length : start + this.#stepFor(text.length - start);
+    this.#hasStreamed ||= options.streaming;
     const hasRest = text.length > end;
-    this.#drawRest = hasRest ? () => this.setValue(this.#draw(text, options)) : undefined;
-    if (this.#drawRest && this.isConnected) this.#frame = requestAnimationFrame(this.#drawRest);
+    this.#rest = hasRest ? [text, options] : undefined;
+    if (hasRest && this.isConnected) this.#frame = requestAnimationFrame(this.#drawRest);
     this.#document.update(text.slice(0, end), options.streaming || hasRest);
     return this.#template(options, true);
+  }
+
+  #stepFor(waiting: number): number {
+    if (!this.#hasStreamed || document.hidden) return FRAME_LENGTH;
+    return Math.min(FRAME_LENGTH, Math.max(STREAM_LENGTH, Math.ceil(waiting / CATCH_UP_FRAMES)));
   }
 
   #template(options: MarkdownOptions, scripted: boolean) {

@@ -196,6 +196,20 @@ describe('markdown', () => {
       expect(all('a')[0].href).to.equal('https://example.com/ab');
     });
 
+    it('catches up with a burst in even steps, however often it is called', async () => {
+      const lines = (count) => `${'word '.repeat(19)}end\n\n`.repeat(count);
+      show(lines(1), { streaming: true });
+      const steps = [];
+      for (let count = 100, drawn = 1; drawn < 110; await nextFrame()) {
+        for (let call = 0; call < 3; call++)
+          show(lines(Math.min(110, ++count)), { streaming: count < 110 });
+        steps.push(all('p').length - drawn);
+        drawn = all('p').length;
+      }
+      expect(Math.max(...steps)).to.be.within(10, 16);
+      await until(() => root.textContent.match(/end/g).length === 110);
+    });
+
     it('drops the rest of a long text that is replaced', async () => {
       show(times(5000, (n) => `old ${n}\n\n`));
       show('new');

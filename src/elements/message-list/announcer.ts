@@ -9,6 +9,8 @@ import { prose } from './lazy-parts.js';
 const LINGER_MS = 2000;
 /** About an hour of speech. The rest is there to be read in the list. */
 const MAX_ANNOUNCED = 50_000;
+/** About how much of a reply is put into words in one frame. */
+const FRAME_LENGTH = 3000;
 /** Steps may begin many times a second, and speech would fall far behind. */
 const STEP_GAP_MS = 4000;
 const SPOKEN = '.answer > :is(.author, .plain, .markdown), .answer > .picture img, .spoken';
@@ -16,11 +18,19 @@ const SPOKEN = '.answer > :is(.author, .plain, .markdown), .answer > .picture im
 export const findTurn = (root: ParentNode, id: string) =>
   root.querySelector<HTMLElement>(withAttribute('data-turn', id));
 
-/** A turn's reply as it reads on screen. Until the Markdown code has come, that is plain text. */
-export function spokenText(turn: Element | null | undefined, locale: Locale): string {
-  const parts = [...(turn?.querySelectorAll(SPOKEN) ?? [])];
-  return prose.value?.speak(parts, locale) ?? parts.map((part) => part.textContent).join('\n');
+/** A turn's reply as it reads on screen, block by block. Without the Markdown code, as plain text. */
+function* spokenBlocks(turn: Element | null | undefined, locale: Locale): Generator<string, void> {
+  for (const part of turn?.querySelectorAll(SPOKEN) ?? []) {
+    const blocks = part.querySelectorAll(':scope > .blocks > *');
+    for (const block of blocks.length > 0 ? blocks : [part]) {
+      const text = prose.value?.speak([block], locale) ?? block.textContent;
+      if (text) yield text;
+    }
+  }
 }
+
+export const spokenText = (turn: Element | null | undefined, locale: Locale) =>
+  [...spokenBlocks(turn, locale)].join('\n');
 
 export function announce(root: ParentNode, text: string): void {
   const line = document.createElement('p');
@@ -96,7 +106,18 @@ export class Announcer {
   #tellOnceDrawn(turnId: string, locale: Locale, before?: unknown): void {
     const turn = findTurn(this.#root, turnId);
     const drawn = turn?.textContent;
-    if (drawn === before) announce(this.#root, spokenText(turn, locale));
+    if (drawn === before) this.#tell(turn, spokenBlocks(turn, locale));
     else requestAnimationFrame(() => this.#tellOnceDrawn(turnId, locale, drawn));
+  }
+
+  /** A long reply is put into words over several frames, and then told as one. */
+  #tell(turn: Element | null, blocks: Iterator<string, void>, before = ''): void {
+    let text = before;
+    while (text.length - before.length < FRAME_LENGTH) {
+      const { value } = blocks.next();
+      if (!value || text.length > MAX_ANNOUNCED) return announce(this.#root, text);
+      text += text ? `\n${value}` : value;
+    }
+    requestAnimationFrame(() => turn?.isConnected && this.#tell(turn, blocks, text));
   }
 }
