@@ -223,6 +223,11 @@ export class OpenConversation implements Conversation {
     });
   }
 
+  async getTurns({ beforeId, limit }: Parameters<Conversation['getTurns']>[0]) {
+    const [thread, { readTurn }] = await Promise.all([this.opened, loadThreadCode()]);
+    return thread.readBranch(limit, await readTurn(thread, beforeId));
+  }
+
   getUpdates(): Promise<readonly ChatResponseUpdate[]> {
     return this.#read(async (thread, { toUpdates }) => {
       const source = await thread.link.chosen?.source?.();

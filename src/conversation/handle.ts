@@ -32,6 +32,7 @@ const COMMANDS = [
   'setAgentState',
   'choose',
   'getMessageHistory',
+  'getTurns',
   'showVersion',
   'reveal',
   'loadOlder',

@@ -128,12 +128,15 @@ export class OpenThread {
     this.workspace.host.emit('error', { threadId: this.threadId, turnId, error });
   }
 
-  /** Every committed turn of the branch in view. */
-  async readBranch(): Promise<Turn[]> {
+  /** The last committed turns of the branch in view, or those before one. By default, all. */
+  async readBranch(limit = Infinity, before?: Turn): Promise<Turn[]> {
+    if (!(limit >= 1) || limit !== Math.floor(limit))
+      throw new ThreadkeepError('invalid', '`limit` is a whole number of 1 or more.');
     const { snapshot, unreadable } = this.viewer.view;
     if (unreadable) throw new ThreadkeepError(unreadable.code, unreadable.detail);
+    if (before) return this.store.readAncestors(before, limit);
     const leaf = snapshot?.leaf;
-    return leaf ? [...(await this.store.readAncestors(leaf)), leaf] : [];
+    return leaf ? [...(await this.store.readAncestors(leaf, limit - 1)), leaf] : [];
   }
 
   /**

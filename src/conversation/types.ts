@@ -3,6 +3,7 @@ import type { ApprovalResponseContent, Content, ToolResultContent } from '../mod
 import type { ErrorInfo } from '../model/errors.js';
 import type { JsonObject, JsonValue } from '../model/json.js';
 import type { Author, ChatMessage } from '../model/message.js';
+import type { Turn } from '../model/turn.js';
 import type { UploadState } from '../model/upload.js';
 import type { Mode } from '../owners/owner.js';
 
@@ -141,6 +142,11 @@ export interface Conversation {
   appendMessages(messages: readonly ChatMessage[], options?: { threadId?: string }): Promise<void>;
   /** Every committed message of the branch in view. */
   getMessageHistory(): Promise<readonly ChatMessage[]>;
+  /**
+   * The last `limit` committed turns of the branch in view, or those before the turn `beforeId`,
+   * oldest first. It leaves the window where it is, and gives only what this browser has stored.
+   */
+  getTurns(page: { beforeId?: string | undefined; limit: number }): Promise<readonly Turn[]>;
 
   /** Shows the branch that goes through one of a turn's `versions`. */
   showVersion(turnId: string): Promise<void>;

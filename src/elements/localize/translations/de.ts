@@ -90,6 +90,8 @@ export default {
   tokens: { other: '{count} Token' },
 
   notCopied: 'Kopieren nicht möglich',
+  notFetched:
+    'Frühere Nachrichten sind nicht auf diesem Gerät und fehlen hier. Nach dem Zurückblättern im Chat enthält ein erneuter Druck sie.',
   notPrinted:
     'Einige Nachrichten waren noch nicht geladen und fehlen hier. Ein erneuter Druck enthält sie.',
   spokenDone: 'Erledigt: {text}',

@@ -86,6 +86,8 @@ export default {
   tokens: { one: '{count} token', other: '{count} tokens' },
 
   notCopied: 'No se pudo copiar',
+  notFetched:
+    'Los mensajes anteriores no están en este dispositivo y faltan aquí. Desplázate hasta ellos y vuelve a imprimir.',
   notPrinted:
     'Algunos mensajes no se habían cargado y faltan aquí. Vuelve a imprimir para incluirlos.',
   spokenDone: 'Hecho: {text}',

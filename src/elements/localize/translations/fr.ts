@@ -87,6 +87,8 @@ export default {
   tokens: { one: '{count} jeton', other: '{count} jetons' },
 
   notCopied: 'Copie impossible',
+  notFetched:
+    'Des messages plus anciens ne sont pas sur cet appareil et manquent ici. Remontez jusqu’à eux, puis imprimez de nouveau.',
   notPrinted:
     'Certains messages n’étaient pas chargés et manquent ici. Imprimez de nouveau pour les inclure.',
   spokenDone: 'Fait : {text}',

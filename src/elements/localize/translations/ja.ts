@@ -83,6 +83,8 @@ export default {
   tokens: { other: '{count} トークン' },
 
   notCopied: 'コピーできませんでした',
+  notFetched:
+    '以前のメッセージはこの端末にないため含まれていません。さかのぼって表示してから、もう一度印刷してください。',
   notPrinted: '一部のメッセージは読み込み前のため含まれていません。もう一度印刷してください。',
   spokenDone: '完了：{text}',
   spokenToDo: '未完了：{text}',

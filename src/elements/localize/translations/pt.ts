@@ -86,6 +86,8 @@ export default {
   tokens: { one: '{count} token', other: '{count} tokens' },
 
   notCopied: 'Não foi possível copiar',
+  notFetched:
+    'As mensagens anteriores não estão neste dispositivo e faltam aqui. Role até elas e imprima de novo.',
   notPrinted:
     'Algumas mensagens não tinham sido carregadas e faltam aqui. Imprima de novo para incluí-las.',
   spokenDone: 'Feito: {text}',

@@ -81,6 +81,7 @@ export default {
   tokens: { other: '{count} 个词元' },
 
   notCopied: '无法复制',
+  notFetched: '更早的消息不在此设备上，未包含在此处。请向上滚动加载后重新打印。',
   notPrinted: '部分消息尚未加载，未包含在此处。请重新打印。',
   spokenDone: '已完成：{text}',
   spokenToDo: '未完成：{text}',
