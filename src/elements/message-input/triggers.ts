@@ -21,7 +21,10 @@ export interface TriggerItem {
 /** A character that opens a list of choices: `/` at the start of a message, any other at a word's. */
 export interface Trigger {
   readonly character: string;
-  /** Called as the visitor types, and `query` may hold spaces. `signal` aborts at the next key. */
+  /**
+   * Called as the visitor types, and gives up to 50 items. Once `query` has a space, only those
+   * whose `label` has all its words are shown. `signal` aborts at the next key.
+   */
   search(
     query: string,
     context: { readonly signal: AbortSignal },
