@@ -20,7 +20,7 @@ const CHUNKS = {
   thread: /src\/conversation\/thread-code/,
   markdown: /src\/elements\/transcript\/prose/,
   commands:
-    /src\/(owners\/in-page|schema\/|model\/|transcript\/(?!citations)|storage\/repository\/(names|unsynced|policies))/,
+    /src\/(owners\/in-page|conversation\/input-checks|storage\/schemas|schema\/|model\/|transcript\/(?!citations)|storage\/repository\/(names|unsynced|policies))/,
   blocks: /src\/elements\/(message-list\/|shared\/)/,
   numbering: /src\/transcript\/citations/,
   citations: /src\/elements\/citations\//,

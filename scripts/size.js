@@ -13,7 +13,12 @@ const MAX_CHUNKS = 40;
 
 const BUDGETS = [
   ['A closed bubble', ['threadkeep-launcher.js'], 5000],
-  ['Page, through a first Markdown reply', ['threadkeep.js', chunk('markdown')], 130_000],
+  ['Page, until the composer takes text', ['threadkeep.js'], 65_000],
+  [
+    'Page, through a first Markdown reply',
+    ['threadkeep.js', ...['thread', 'markdown'].map(chunk)],
+    130_000,
+  ],
   ['Worker', ['threadkeep-worker.js'], 72_000],
 ];
 

@@ -1,6 +1,5 @@
-import * as v from 'valibot';
+import { ThreadkeepError } from '../model/errors.js';
 import type { JsonObject } from '../model/json.js';
-import { parse } from '../storage/schemas.js';
 
 export interface Choice {
   readonly value: string;
@@ -17,17 +16,33 @@ export interface Control {
   readonly choices?: readonly Choice[] | undefined;
 }
 
-const ChoiceSchema = v.object({ value: v.string(), label: v.string() });
-const ControlsSchema = v.nullish(
-  v.array(
-    v.object({ name: v.string(), label: v.string(), choices: v.optional(v.array(ChoiceSchema)) }),
-  ),
-);
+type Unchecked = Readonly<Record<string, unknown>> | null | undefined;
 
-export const areControls = (given: unknown) => v.is(ControlsSchema, given);
+/** What is wrong with a list whose items must have these strings. Each fault begins with its path. */
+function faultsIn(list: unknown, names: readonly string[], path: readonly unknown[]): string[] {
+  const at = (...more: unknown[]) => [...path, ...more].join('.');
+  if (!Array.isArray(list)) return [`${path.length > 0 ? `, at ${at()}` : ''}: Expected an array`];
+  return (list as Unchecked[]).flatMap((item, index) => [
+    ...names
+      .filter((name) => typeof item?.[name] !== 'string')
+      .map((name) => `, at ${at(index, name)}: Expected a string`),
+    ...(path.length === 0 && item?.choices !== undefined
+      ? faultsIn(item.choices, ['value', 'label'], [index, 'choices'])
+      : []),
+  ]);
+}
+
+// The composer draws controls before the validator has come.
+const faultIn = (controls: unknown) => faultsIn(controls ?? [], ['name', 'label'], [])[0];
+
+export const areControls = (given: unknown): given is readonly Control[] | undefined =>
+  !faultIn(given);
 
 /** Throws `invalid`, naming the field at fault. */
-export const checkControls = (given: unknown) => void parse(ControlsSchema, given, '`controls`');
+export function checkControls(given: unknown): void {
+  const fault = faultIn(given);
+  if (fault) throw new ThreadkeepError('invalid', `\`controls\`${fault}.`);
+}
 
 /**
  * The value of each control: the first that it still offers, and otherwise off or its first choice.

@@ -1,6 +1,6 @@
-import type { Content } from '../model/content.js';
+import { textOf, type Content } from '../model/content.js';
 import { ThreadkeepError, toErrorInfo, toThreadkeepError } from '../model/errors.js';
-import type { JsonValue } from '../model/json.js';
+import type { JsonValue, MaybePromise } from '../model/json.js';
 import { Listeners } from '../model/listeners.js';
 import type { ChatMessage, ChatResponseUpdate } from '../model/message.js';
 import { messagesOf } from '../model/turn.js';
@@ -10,14 +10,14 @@ import type { Draft, Taken } from './draft.js';
 import { Drafts } from './drafts.js';
 import type { SendDetail } from './events.js';
 import type { PrepareMessage } from './feature.js';
-import { checkedMessages, toQuestion } from './host-input.js';
+import { toMessages, toQuestion } from './host-input.js';
 import type { HostWriter, Writable } from './host-writer.js';
 import { loadThreadCode, type ThreadCode } from './load-thread-code.js';
-import { readMoment } from './moment.js';
+import { readMoment, type Moment } from './moment.js';
 import type { OpenThread } from './open-thread.js';
 import type { OwnerLink } from './owner-link.js';
 import { RESTORING } from './restoring.js';
-import type { Submission, Submitted } from './send.js';
+import type { Submitted } from './send.js';
 import { checkWritable, type Settings } from './settings.js';
 import type { Conversation, ConversationState, Feedback, SendOptions } from './types.js';
 import type { WorkspaceHost } from './workspace.js';
@@ -34,7 +34,8 @@ type Message = string | readonly Content[];
 
 type Command<T = unknown> = (thread: OpenThread, code: ThreadCode) => Promise<T>;
 
-interface Sending extends Pick<Submission, 'moment'> {
+interface Sending {
+  readonly moment: MaybePromise<Moment>;
   readonly draft: Draft | undefined;
   readonly taken: Taken | undefined;
   readonly replacesId: string | undefined;
@@ -204,9 +205,10 @@ export class OpenConversation implements Conversation {
   }
 
   async appendMessages(given: readonly ChatMessage[], options?: { threadId?: string | undefined }) {
-    const [messages, isNews] = [checkedMessages(given), options?.threadId !== undefined];
+    const [checking, isNews] = [toMessages(given), options?.threadId !== undefined];
     const yieldToStop = () => this.#state.status === 'streaming' && this.#commands.holdUp();
-    const append = ({ link, threadId, viewer }: OpenThread) => {
+    const append = async ({ link, threadId, viewer }: OpenThread) => {
+      const messages = await checking;
       const { anchor } = viewer.view.snapshot ?? {};
       yieldToStop();
       return link
@@ -262,10 +264,11 @@ export class OpenConversation implements Conversation {
 
   /** @internal */
   readonly writable: Writable = {
-    open: (message) =>
-      this.#commands.add(() =>
-        this.#onFreshView((thread, code) => code.openForHost(thread, message)),
-      ),
+    open: (input) =>
+      this.#commands.add(async () => {
+        const [message] = await input;
+        return this.#onFreshView((thread, code) => code.openForHost(thread, message!));
+      }),
     finish: (ending) => {
       const finished = this.#whenOpen((thread, code) => code.finishForHost(thread, ending));
       void this.#commands.add(() => finished.catch(ignore));
@@ -285,8 +288,7 @@ export class OpenConversation implements Conversation {
     let isSent = false;
     try {
       const contents = taken?.contents ?? (message as Message);
-      // Checked and copied now, so that a mistake is refused at once and later changes do not count.
-      const asked = toQuestion(contents);
+      const asked = toQuestion(taken && draft?.files.length === 0 ? textOf([taken]) : contents);
       const parts = typeof contents === 'string' ? [] : contents;
       const sending = { draft, taken, replacesId, moment: readMoment(this.settings, given) };
       const command = () => this.#prepareAndSubmit(asked, parts, sending);
@@ -298,19 +300,24 @@ export class OpenConversation implements Conversation {
   }
 
   async #prepareAndSubmit(
-    asked: readonly ChatMessage[],
+    asked: MaybePromise<readonly ChatMessage[]>,
     parts: readonly Content[],
-    { draft, taken, replacesId, moment }: Sending,
+    { draft, taken, replacesId, moment: reading }: Sending,
   ): Promise<Submitted> {
-    const [, source] = await Promise.all([this.opened, taken?.source]);
+    const [question, moment, source] = await Promise.all([
+      asked,
+      reading,
+      taken?.source,
+      this.opened,
+    ]);
     const { signal } = (this.#preparing = new AbortController());
-    let input = asked;
+    let input = question;
     for (const prepare of this.#preparers) {
       const preparing = prepare(parts, { draft, signal });
       if (!preparing) continue;
       this.#commands.holdUp();
       parts = (await preparing) ?? [];
-      input = toQuestion(parts);
+      input = await toQuestion(parts);
     }
     return this.#onFreshView(async (thread, { readTurn, submit }) => {
       const replaces = await readTurn(thread, replacesId);

@@ -1,13 +1,15 @@
 import type { WrittenTurn } from '../agent/written-turn.js';
 import { ThreadkeepError } from '../model/errors.js';
+import { createId } from '../model/ids.js';
+import type { MaybePromise } from '../model/json.js';
 import type { ChatMessage, ChatResponseUpdate } from '../model/message.js';
 import { Queue } from '../model/queue.js';
-import { checkedMessages, checkedUpdates } from './host-input.js';
+import { checked, toMessages } from './host-input.js';
 
 /** What a thread offers to a host that writes a reply in it. */
 export interface Writable {
   /** Opens a turn, in its place among the thread's commands. */
-  open(message: ChatMessage): Promise<WrittenTurn>;
+  open(input: MaybePromise<readonly ChatMessage[]>): Promise<WrittenTurn>;
   /** Makes later commands wait until the turn has ended and is shown. */
   finish(ending: Promise<void>): Promise<void>;
 }
@@ -42,7 +44,8 @@ export class HostWriter {
   }
 
   async open(thread: Writable, given: ChatMessage): Promise<void> {
-    const [message = given] = checkedMessages([given]);
+    const message = { ...given, id: given?.id ?? createId() };
+    const input = toMessages([message]);
     const before = this.#unfinished;
     // An input on its own has already opened the turn for the message that it announced.
     if (before && before.messageId === message.id) return void (await this.#opening);
@@ -50,7 +53,7 @@ export class HostWriter {
     // `appendUpdate` names no thread, so only one turn can be open here.
     before?.calls.add(() => before.turn?.end('interrupted')).catch(ignore);
     const written: Written = { thread, messageId: message.id, calls: new Queue() };
-    const opening = thread.open(message);
+    const opening = thread.open(input);
     this.#current = written;
     this.#lastMessageId = message.id;
     this.#opening = written.calls.add(async () => (written.turn = await opening));
@@ -65,8 +68,9 @@ export class HostWriter {
   async append(given: ChatResponseUpdate): Promise<void> {
     const written = this.#current;
     if (!written) throw new ThreadkeepError('no-open-turn');
-    const updates = checkedUpdates(given);
-    await written.calls.add(() => {
+    const checking = checked(given, ({ checkedUpdates }, update) => checkedUpdates(update));
+    await written.calls.add(async () => {
+      const updates = await checking;
       if (!written.turn) throw new ThreadkeepError('no-open-turn');
       for (const update of updates) written.turn.append(update);
     });

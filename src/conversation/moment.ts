@@ -1,10 +1,11 @@
 // What is true of the page when the visitor sends. The message may leave much later.
 import type { Circumstances } from '../model/circumstances.js';
 import { defined } from '../model/defined.js';
+import type { MaybePromise } from '../model/json.js';
 import type { ChatMessage } from '../model/message.js';
 import { readContext } from './additions.js';
 import { checkControls } from './controls.js';
-import { checkedCircumstances } from './host-input.js';
+import { checked } from './host-input.js';
 import type { OpenThread } from './open-thread.js';
 import type { Settings } from './settings.js';
 import type { SendOptions } from './types.js';
@@ -13,11 +14,16 @@ export interface Moment extends Circumstances {
   readonly address: string | undefined;
 }
 
-export function readMoment(settings: Settings, given: SendOptions): Moment {
+export function readMoment(settings: Settings, given: SendOptions): MaybePromise<Moment> {
   // The message would go without the options that the host meant it to have.
   checkControls(settings.controls);
   const { context = readContext(settings.context), options } = given;
-  return { ...checkedCircumstances({ context, options }), address: globalThis.location?.href };
+  const address = globalThis.location?.href;
+  if (context === undefined && options === undefined) return { address };
+  return checked({ context, options }, ({ checkedCircumstances }, circumstances) => ({
+    ...checkedCircumstances(circumstances),
+    address,
+  }));
 }
 
 /**

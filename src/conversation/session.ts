@@ -10,7 +10,7 @@ import { withAdditions, type Addition } from './additions.js';
 import { OpenConversation } from './conversation.js';
 import type { ThreadChoice } from './current-thread.js';
 import { announceEnd, type Emit, type EventDetails } from './events.js';
-import { checkedMessages } from './host-input.js';
+import { toMessages } from './host-input.js';
 import { HostWriter } from './host-writer.js';
 import { loadThreadCode } from './load-thread-code.js';
 import { policiesIn } from './open-storage.js';
@@ -229,12 +229,12 @@ export class Session {
     if (threadId === undefined || threadId === this.#conversation?.threadId || !opening) {
       return this.require().appendMessages(given, options);
     }
-    const messages = checkedMessages(given);
-    const command = { messages, anchor: undefined, isNews: true, isNamed: true };
+    const checking = toMessages(given);
+    const command = { anchor: undefined, isNews: true, isNamed: true };
     const deliveries = this.#deliveries.get(checkId(threadId)) ?? new Queue();
     this.#deliveries.set(threadId, deliveries);
     await deliveries.add(async () =>
-      (await opening).execute(threadId, { type: 'append', ...command }),
+      (await opening).execute(threadId, { type: 'append', messages: await checking, ...command }),
     );
   }
 

@@ -1,4 +1,5 @@
 import { hasCode } from '../model/errors.js';
+import { preload } from '../model/on-first-use.js';
 import { DEFAULT_AGENT_ID } from '../model/thread.js';
 import {
   followAccount,
@@ -11,6 +12,7 @@ import { DEFAULT_DATABASE } from '../storage/database.js';
 import { standInForGuest } from '../storage/guest.js';
 import { contextOf } from '../storage/repository/site-repository.js';
 import { databaseSite, type Site } from '../storage/site.js';
+import { loadChecks } from './host-input.js';
 import { loadThreadCode } from './load-thread-code.js';
 import { openStorage } from './open-storage.js';
 import type { LinkNotice, OwnerLink } from './owner-link.js';
@@ -137,10 +139,12 @@ export class UserLink {
   }
 
   async #open(settings: UserSettings, arrivedAt: number | undefined, isLatest: () => boolean) {
+    const code = loadThreadCode();
+    preload(loadChecks);
     preloadOwner(settings);
     // The database opens while the code is on its way.
     const [{ chooseOwner, OwnerLink, Workspace }, storage, account] = await Promise.all([
-      loadThreadCode(),
+      code,
       openStorage(settings).then((opened) => (preloadWorker(settings, opened), opened)),
       this.#account,
     ]);

@@ -22,13 +22,19 @@ export interface Site {
 
 const sites = new Map<string, Site>();
 
-/** The site of an IndexedDB database, shared by everything in this page or worker. */
+/** An IndexedDB database alone. It is all that the worker needs, since a page runs what is in memory. */
+export function diskSite(database: string) {
+  // The version parts releases whose notices differ.
+  const bus = new NoticeBus(`threadkeep:1:${database}`);
+  return { database, entryStore: new IndexedDbStore(database), bus };
+}
+
+/** The site of an IndexedDB database, shared by everything in this page. */
 export function databaseSite(database: string): Site {
-  const site = sites.get(database) ?? {
-    database,
-    // The version parts releases whose notices differ.
-    ...withFallback(new IndexedDbStore(database), new NoticeBus(`threadkeep:1:${database}`)),
-  };
+  const known = sites.get(database);
+  if (known) return known;
+  const { entryStore, bus } = diskSite(database);
+  const site = { database, ...withFallback(entryStore, bus) };
   sites.set(database, site);
   return site;
 }

@@ -4,7 +4,7 @@ import { toErrorInfo } from '../model/errors.js';
 import { plainCodec } from '../storage/codec.js';
 import { createCodec } from '../storage/policy/policy-codec.js';
 import { fromPortable } from '../storage/policy/portable.js';
-import { databaseSite } from '../storage/site.js';
+import { diskSite, type Site } from '../storage/site.js';
 import { guardOf } from '../storage/site-guard.js';
 import { ThreadStore } from '../storage/thread-store.js';
 import { onMessage } from './lifetime.js';
@@ -16,11 +16,13 @@ import { MESSAGE_VERSION, type Task, type WorkerReply, type WorkerRequest } from
  */
 export function startWorker(extensions: Extensions = {}): void {
   const engine = new Engine();
+  const sites = new Map<string, Site>();
 
   async function perform(task: Task): Promise<boolean> {
     if ('headers' in task) return engine.supplyHeaders(task.askId, task.headers);
     const { work, agentId, database, ref, policies } = task;
-    const site = databaseSite(database);
+    const site = sites.get(database) ?? diskSite(database);
+    sites.set(database, site);
     const codec = policies ? createCodec(fromPortable(policies)) : plainCodec;
     const thread = { store: new ThreadStore(site, codec, ref), guard: guardOf(site), agentId };
     if ('call' in work) return engine[work.call](work.plan, { ...extensions, ...thread });

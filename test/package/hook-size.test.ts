@@ -3,7 +3,7 @@ import { gzipSync } from 'node:zlib';
 import { projects, SLOW, viteOf, writeFiles } from './support.js';
 
 /** Gzipped bytes that a page with only the hook may load at first. */
-const BUDGET = 55_000;
+const BUDGET = 30_000;
 
 describe('an app that imports only useConversation', function () {
   this.timeout(SLOW);
