@@ -1,6 +1,7 @@
 import { ThreadkeepError } from '../../model/errors.js';
 import type { ChatThreadInit } from '../../model/repository.js';
 import type { Turn } from '../../model/turn.js';
+import { titleOf } from '../../transcript/title.js';
 import type { Entry, ThreadRow } from '../entries.js';
 import { toOpenTurn } from '../journal.js';
 import { RECORDS } from '../records.js';
@@ -36,13 +37,18 @@ export async function saveThread(
  * What must be written for storage to hold `thread`, with policy applied. Writes nothing.
  *
  * @param options.overwrite Whether the thread's fields replace those that are stored.
+ * @param options.isNamed Whether a thread with no title takes one from its first question.
  */
 export async function entriesFor(
   scope: Scope,
   userId: string,
   thread: WholeThread,
   row: ThreadRow | undefined,
-  { overwrite, signal }: { overwrite: boolean; signal?: AbortSignal | undefined },
+  {
+    overwrite,
+    isNamed,
+    signal,
+  }: { overwrite: boolean; isNamed?: boolean; signal?: AbortSignal | undefined },
 ): Promise<Entry[]> {
   const { id: threadId, agentId, channel, turns = [], pinned } = thread;
   const live = row?.buried ? undefined : row;
@@ -65,10 +71,16 @@ export async function entriesFor(
     fields
       .filter(([name, { text, value }]) => (text ?? value) !== undefined && !kept.has(name))
       .map(([name, body]) => writer.recordEntry(epoch, name, body, { signal }));
+  const written = await Promise.all(added.map((turn) => store.turnEntry(epoch, turn, { signal })));
+  const asked = written[added.findIndex(({ input }) => titleOf(input))];
+  // The question is read back, since a secret that a title cuts in half would no longer be masked.
+  const title =
+    isNamed && asked && !thread.title?.trim()
+      ? titleOf((await store.decodeTurn(asked)).input)
+      : thread.title;
   const entries = await Promise.all([
-    ...added.map((turn) => store.turnEntry(epoch, turn, { signal })),
     ...records(store, [
-      [RECORDS.title, { text: thread.title }],
+      [RECORDS.title, { text: title }],
       [RECORDS.instructions, { text: thread.instructions }],
       [NAMES.session, { value: thread.sessionState }],
       ...Object.entries(thread.feedback ?? {}).map(([turnId, value]): Field => [
@@ -83,7 +95,7 @@ export async function entriesFor(
     ]),
   ]);
   const beginning = store.beginning(row, agentId, channel);
-  return [...beginning.map((entry) => ({ ...entry, createdAt })), ...entries];
+  return [...beginning.map((entry) => ({ ...entry, createdAt })), ...written, ...entries];
 }
 
 /** The turns that are not stored yet, each after its parent in both order and time. */

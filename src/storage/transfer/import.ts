@@ -52,7 +52,8 @@ export function importThreads(
           throw new ThreadkeepError('invalid', `Thread ${threadId} appears twice.`);
         const row = await scope.clearStore(userId, threadId).readRow();
         const filed = { ...thread, agentId: agentId ?? thread.agentId };
-        prepared.push(await entriesFor(scope, userId, filed, row, { overwrite: false, signal }));
+        const options = { overwrite: false, isNamed: true, signal };
+        prepared.push(await entriesFor(scope, userId, filed, row, options));
         threadIds.add(threadId);
         if (agentId && row && !row.buried && row.agentId !== agentId) otherAgentsIds.push(threadId);
       };

@@ -88,6 +88,20 @@ describe('what a visitor saw in ChatGPT', () => {
     );
   });
 
+  it('names a chat with no title by its first question', async () => {
+    const mapping = { q: node(null, 'user', ['Which\nferry?']), a: node('q', 'assistant', ['A']) };
+    const titles = [];
+    for (const [id, title] of [
+      ['a', null],
+      ['b', ' '],
+      ['c', 'Boats'],
+    ]) {
+      await turnsOf(chat(mapping, { id, conversation_id: id, title }), id);
+      titles.push((await world.repository.getThread('ann', id)).title);
+    }
+    expect(titles).to.eql(['Which ferry?', 'Which ferry?', 'Boats']);
+  });
+
   it('leaves a question as it was typed, and reads one that was spoken', async () => {
     const spoken = { content_type: 'audio_transcription', text: 'What is 【1†source】?' };
     const [{ input }] = await turnsOf(
