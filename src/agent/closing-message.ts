@@ -16,6 +16,7 @@ export function closingMessage(work: Work, id: string): ChatMessage {
         type: 'approval-response',
         approvalId,
         approved: false,
+        unanswered: true,
       }),
       // A stateful request holds the answer without its question.
       ...(echo && { echo }),

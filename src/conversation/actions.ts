@@ -130,13 +130,13 @@ export async function reveal(thread: OpenThread, turnId: string, query?: string)
 
 export async function followUps(
   { store }: OpenThread,
-  turnId: string,
+  key: string,
   make: () => Promise<readonly string[]>,
 ): Promise<readonly string[]> {
   const stored = await store.readRecord(RECORDS.followUps);
-  if (stored?.value === turnId && stored.text) return JSON.parse(stored.text) as string[];
+  if (stored?.value === key && stored.text) return JSON.parse(stored.text) as string[];
   const texts = await make();
-  const body = { text: JSON.stringify(texts), value: turnId };
+  const body = { text: JSON.stringify(texts), value: key };
   // If they cannot be stored, they are asked for again after a reload.
   await Promise.allSettled([store.putRecord(RECORDS.followUps, body, { local: true })]);
   return texts;

@@ -237,9 +237,9 @@ export class OpenConversation implements Conversation {
     });
   }
 
-  /** The messages to offer under a turn. `make` is asked once, and its answer is kept. */
-  async followUps(turnId: string, make: () => Promise<readonly string[]>) {
-    return this.#whenOpen((thread, code) => code.followUps(thread, turnId, make));
+  /** The messages to offer under a turn. `make` is asked once for a `key`, and its answer is kept. */
+  async followUps(key: string, make: () => Promise<readonly string[]>) {
+    return this.#whenOpen((thread, code) => code.followUps(thread, key, make));
   }
 
   showVersion(turnId: string): Promise<void> {

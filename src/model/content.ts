@@ -113,10 +113,12 @@ export interface ApprovalResponseContent extends ContentBase {
   readonly reason?: string;
   /** What the visitor gave to `respond`. */
   readonly value?: JsonValue;
+  /** The visitor gave no answer: a new message or Stop closed the request. */
+  readonly unanswered?: boolean;
 }
 
 /** What the visitor says to an approval or a question. */
-export type Answer = Omit<ApprovalResponseContent, 'type'>;
+export type Answer = Omit<ApprovalResponseContent, 'type' | 'unanswered'>;
 
 export interface CitationContent extends ContentBase {
   readonly type: 'citation';

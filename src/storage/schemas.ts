@@ -94,6 +94,7 @@ function contentSchema<const E extends v.ObjectEntries>(file: E) {
     part('approval-response', {
       approvalId: v.string(),
       approved: v.boolean(),
+      unanswered: flag,
       reason: text,
       value: v.optional(JsonSchema),
     }),

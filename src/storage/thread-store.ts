@@ -71,6 +71,12 @@ export class ThreadStore {
     return Promise.all(entries.map((entry) => this.decodeTurn(entry)));
   }
 
+  /** The turns that follow a turn, or the first turns for `null`. */
+  async readChildren(parentId: string | null): Promise<Turn[]> {
+    const [ids = []] = await this.entryStore.readChildren(this.ref, [parentId]);
+    return (await Promise.all(ids.map((id) => this.readBranch(id, 1)))).flat();
+  }
+
   /** Every turn of every branch, oldest first. */
   async readTurns(): Promise<Turn[]> {
     const entries = await this.entryStore.readTurns(this.ref);

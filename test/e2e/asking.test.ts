@@ -141,7 +141,7 @@ describe('What an agent asks and shows', () => {
         'tool: Error: The call was cancelled.',
         'user: Never mind',
       ]);
-      await chat.shows('Cancelled: Your order');
+      await chat.shows('Not answered: Your order');
     });
   });
 

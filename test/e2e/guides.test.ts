@@ -291,6 +291,7 @@ describe('The guide', () => {
     stage.site.routes['/shared/trip'] = (_, response) => response.end(JSON.stringify({ messages }));
     const chat = await Shell.open(stage, await exampleWith('conversation', 'read-only'));
     await chat.shows('Lisbon');
+    await chat.run((chat) => chat.setAttribute('show-usage', ''));
     await chat.shows('12 tokens');
     const controls = () => findAll('button, textarea, input').map(({ ariaLabel }) => ariaLabel);
     expect(await chat.run(controls)).to.eql(['Copy']);

@@ -21,6 +21,7 @@ export function stagedConversation(state = {}) {
   const conversation = {
     settings: { endpoint: '/chat' },
     calls: [],
+    opened: Promise.resolve({ store: { readChildren: async () => [] } }),
     drafts,
     draft: drafts.composer,
     state: { ...RESTORING, status: 'idle', canBranch: true, ...state },

@@ -108,9 +108,10 @@ const hostStyles = css`
  * @csspart file - Any other file.
  * @csspart editor - The form for editing a question.
  * @csspart actions - The row of buttons under a message.
- * @csspart usage - An answer's token count.
+ * @csspart usage - An answer's token count, with `show-usage`.
  * @csspart version - Which version of an answer is shown.
  * @csspart retry - The Retry button.
+ * @csspart newest - The button that shows newer messages in another version.
  * @csspart approve - The Approve button.
  * @csspart allow - The button that allows a tool for the rest of the chat.
  * @csspart memory - Says what the model no longer has.
@@ -176,6 +177,7 @@ export class AgentChat extends AgentBoundary {
     sendOnEnter: { type: Boolean, attribute: 'send-on-enter' },
     dictation: { type: Boolean },
     readAloud: { type: Boolean, attribute: 'read-aloud' },
+    showUsage: { type: Boolean, attribute: 'show-usage' },
     imageOrigins: { attribute: 'image-origins' },
     renderers: { attribute: false },
     messageActions: { attribute: false },
@@ -220,6 +222,9 @@ export class AgentChat extends AgentBoundary {
 
   /** Adds a button that speaks each answer, where the browser has speech synthesis. */
   readAloud?: boolean;
+
+  /** Shows each answer's token count under it, where the backend gives one. */
+  showUsage?: boolean;
 
   /** Origins, separated by spaces, whose images load without a click. */
   imageOrigins?: string;

@@ -13,7 +13,8 @@ type InputSetting =
   | 'sendOnEnter'
   | 'dictation'
   | 'triggers';
-type ListSetting = 'readAloud' | 'imageOrigins' | 'renderers' | 'messageActions' | 'followUps';
+type ListSetting =
+  'readAloud' | 'showUsage' | 'imageOrigins' | 'renderers' | 'messageActions' | 'followUps';
 
 /** What the view of `<agent-chat>` and its controllers need of the element. */
 export interface ChatElement

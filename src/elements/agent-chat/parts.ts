@@ -7,7 +7,7 @@ export const THREAD_PARTS =
 export const MESSAGE_PARTS =
   'scroller, turn, message, question, answer, question-text, answer-text, author, typing, ' +
   'notice, queued, reasoning, tool, approval, sources, image, file, editor, actions, usage, ' +
-  'version, button, retry, approve, reject, icon-button, step, jump, link, table, code-block,' +
+  'version, button, retry, newest, approve, reject, icon-button, step, jump, link, table, code-block,' +
   ' code-header, code-copy, code, load-image, avatar, values, reason, form, field, problem, ' +
   'respond, follow-up, action, allow, memory, memory-start, work, work-summary, timeline, ' +
   'work-step, subagent, subagent-text, failure, plan, plan-item, citation, citation-card, ' +

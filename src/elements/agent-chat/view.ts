@@ -170,6 +170,7 @@ export class ChatView {
         .followUps=${chat.followUps}
         .imageOrigins=${chat.imageOrigins ?? ''}
         ?read-aloud=${chat.readAloud}
+        ?show-usage=${chat.showUsage}
       >
         ${this.#renderWelcome(words)}
       </message-list>

@@ -3,6 +3,8 @@ import type { ApprovalRequestContent } from '../../model/content.js';
 import type { Entries } from '../../schema/fields.js';
 import { LiveForm } from '../questions/live-form.js';
 import type { TurnContext } from '../transcript/options.js';
+import { decisionOn } from '../transcript/tool-view.js';
+import { EarlierRuns } from './earlier-runs.js';
 
 interface Answering {
   readonly draft: Draft;
@@ -11,16 +13,23 @@ interface Answering {
   text: string;
 }
 
+const keyOf = ({ approvalId }: ApprovalRequestContent, { view }: TurnContext) =>
+  JSON.stringify([view.turn.id, approvalId]);
+
 /** What the visitor is entering in answer to one conversation's requests, until each is settled. */
 export class Answers {
   readonly #conversation: OpenConversation;
   readonly #redraw: () => void;
   /** By turn and request. */
   readonly #all = new Map<string, Answering>();
+  /** The answers that were given here, by turn and request. Another tab's may have come first. */
+  readonly #given = new Map<string, string[]>();
+  readonly #earlierRuns: EarlierRuns;
 
   constructor(conversation: OpenConversation, redraw: () => void) {
     this.#conversation = conversation;
     this.#redraw = redraw;
+    this.#earlierRuns = new EarlierRuns(conversation, redraw);
     // A draft also changes when it has been read from storage, or in another tab.
     conversation.subscribe(() => this.#all.forEach((each) => this.#show(each)), 'draft');
   }
@@ -31,8 +40,14 @@ export class Answers {
     const answering = this.#find(request, context);
     const isNew = !answering.form;
     answering.form ??= new LiveForm(request, {
-      respond: (answer) => this.#conversation.respond(approvalId, answer),
-      decline: () => this.#conversation.reject(approvalId),
+      respond: (answer) => {
+        this.note(request, context, 'approved');
+        return this.#conversation.respond(approvalId, answer);
+      },
+      decline: () => {
+        this.note(request, context, 'rejected');
+        return this.#conversation.reject(approvalId);
+      },
       onInput: (entries) => answering.draft.set((answering.text = JSON.stringify(entries))),
       onChange: this.#redraw,
     });
@@ -49,11 +64,27 @@ export class Answers {
     };
   }
 
-  #find({ approvalId }: ApprovalRequestContent, { view: { turn } }: TurnContext): Answering {
-    const key = JSON.stringify([turn.id, approvalId]);
+  note(request: ApprovalRequestContent, context: TurnContext, given: string): void {
+    const key = keyOf(request, context);
+    this.#given.set(key, [...(this.#given.get(key) ?? []), given]);
+  }
+
+  cautionFor(request: ApprovalRequestContent, context: TurnContext) {
+    const decision = decisionOn(request, context);
+    if (decision === 'pending') return this.#earlierRuns.of(request, context);
+    // Two devices that were apart have each carried out their own answer, in two versions.
+    if (decision === 'rejected' && (context.next?.versions.length ?? 0) > 1)
+      return this.#earlierRuns.of(request, context);
+    const given = this.#given.get(keyOf(request, context));
+    const isDecided = decision === 'approved' || decision === 'rejected';
+    return isDecided && given && !given.includes(decision) ? 'answeredElsewhere' : undefined;
+  }
+
+  #find(request: ApprovalRequestContent, context: TurnContext): Answering {
+    const key = keyOf(request, context);
     let answering = this.#all.get(key);
     if (!answering) {
-      const draft = this.#conversation.drafts.answerOf(turn.id, approvalId);
+      const draft = this.#conversation.drafts.answerOf(context.view.turn.id, request.approvalId);
       answering = { draft, text: draft.text };
       this.#all.set(key, answering);
     }

@@ -1,11 +1,14 @@
 import { css, html, nothing, type ReactiveElement } from 'lit';
 import type { OpenConversation } from '../../core.js';
-import type { MaybePromise } from '../../model/json.js';
+import { hashOf } from '../../model/hash.js';
+import type { JsonValue, MaybePromise } from '../../model/json.js';
 import type { ChatMessage } from '../../model/message.js';
 import { BLOCK_STRINGS } from '../localize/english/blocks.js';
 import type { Locale } from '../localize/locale.js';
 
 const MAX_FOLLOW_UPS = 8;
+/** A page may set the state at every key, and each asking may cost a call to a model. */
+const STATE_REST_MS = 300;
 
 /**
  * Gives up to eight things that the visitor might say next. They are stored, so a reload does not
@@ -32,11 +35,13 @@ export const followUpStyles = css`
   }
 `;
 
-/** Offers follow-ups under the last answer. They are stored, so the host is asked once for each. */
+/** Offers follow-ups under the last answer. The host is asked once for each answer and shared state. */
 export class FollowUps {
   readonly #host: ReactiveElement;
   #conversation: OpenConversation | undefined;
   #turnId: string | undefined;
+  #agentState: JsonValue | undefined;
+  #timer: ReturnType<typeof setTimeout> | undefined;
   #asking: AbortController | undefined;
   #offered: readonly string[] = [];
 
@@ -45,26 +50,33 @@ export class FollowUps {
   }
 
   follow(conversation: OpenConversation, source: FollowUpSource | undefined): void {
-    const { status, turns, hasNewer, isReadOnly } = conversation.state;
+    const { status, turns, hasNewer, isReadOnly, agentState } = conversation.state;
     const last =
       source && status === 'idle' && !hasNewer && !isReadOnly ? turns.at(-1)?.turn : undefined;
     const isAnswer = last?.output.length && (last.finishReason ?? 'stop') === 'stop';
     const turnId = isAnswer ? last.id : undefined;
-    if (conversation === this.#conversation && turnId === this.#turnId) return;
+    const isSameAnswer = conversation === this.#conversation && turnId === this.#turnId;
+    if (isSameAnswer && agentState === this.#agentState) return;
     this.forget();
-    [this.#conversation, this.#turnId] = [conversation, turnId];
+    [this.#conversation, this.#turnId, this.#agentState] = [conversation, turnId, agentState];
     if (!source || turnId === undefined) return;
     const { signal } = (this.#asking = new AbortController());
-    conversation
-      .followUps(turnId, () => ask(conversation, source, signal))
-      .then(
-        (found) => signal.aborted || this.#offer(found),
-        (error: unknown) => signal.aborted || reportError(error),
-      );
+    const key =
+      agentState === undefined ? turnId : `${turnId} ${hashOf(JSON.stringify(agentState))}`;
+    const find = () =>
+      void conversation
+        .followUps(key, () => ask(conversation, source, signal))
+        .then(
+          (found) => signal.aborted || this.#offer(found),
+          (error: unknown) => signal.aborted || reportError(error),
+        );
+    if (isSameAnswer) this.#timer = setTimeout(find, STATE_REST_MS);
+    else find();
   }
 
   forget(): void {
     this.#asking?.abort();
+    clearTimeout(this.#timer);
     this.#turnId = undefined;
     this.#offered = [];
   }

@@ -89,10 +89,11 @@ const FRAME_TIMEOUT_MS = 200;
  * @csspart quote - The button that offers to ask about selected text.
  * @csspart editor - The form for editing a question.
  * @csspart actions - The row of buttons under a message.
- * @csspart usage - An answer's token count.
+ * @csspart usage - An answer's token count, with `show-usage`.
  * @csspart version - Which version of an answer is shown.
  * @csspart button - Every button with text.
  * @csspart retry - The Retry button.
+ * @csspart newest - The button that shows newer messages in another version.
  * @csspart approve - The Approve button.
  * @csspart allow - The button that allows a tool for the rest of the chat.
  * @csspart reject - The Reject button.
@@ -120,6 +121,7 @@ export class MessageList extends DeferrableElement {
     followUps: { attribute: false },
     imageOrigins: { attribute: 'image-origins' },
     readAloud: { type: Boolean, attribute: 'read-aloud' },
+    showUsage: { type: Boolean, attribute: 'show-usage' },
   };
 
   /** The host's own views of tool calls, custom blocks and code, by name. */
@@ -136,6 +138,9 @@ export class MessageList extends DeferrableElement {
 
   /** Adds a button that speaks each answer, where the browser has speech synthesis. */
   readAloud = false;
+
+  /** Shows each answer's token count under it, where the backend gives one. */
+  showUsage = false;
 
   readonly #boundary = new ConversationController(this, () => this.#updateOnFrame());
   readonly #session = new SessionConsumer(this, () => {
@@ -191,6 +196,7 @@ export class MessageList extends DeferrableElement {
     const conversation = this.#boundary.value;
     if (conversation !== this.#conversation) {
       this.#conversation = conversation;
+      this.#pager?.leave();
       this.#state = this.#pager = undefined;
       this.#announcer = new Announcer(this.renderRoot);
       this.#scroll.isFollowing = true;
@@ -203,7 +209,8 @@ export class MessageList extends DeferrableElement {
     const missing = partsFor(state).filter((part) => !useModule(this, part));
     // A state is held back until it can be drawn properly, so that nothing flashes or jumps.
     if (missing.some(({ failedAt }) => !failedAt)) return;
-    this.#pager ??= richContent.value && new richContent.value.Pager(conversation, this.#scroll);
+    this.#pager ??=
+      richContent.value && new richContent.value.Pager(conversation, this.#scroll, this);
     this.#quoteOffer ??=
       richContent.value && new richContent.value.QuoteOffer(this, () => this.#conversation);
     this.#isIncomplete = missing.length > 0;
@@ -265,7 +272,7 @@ export class MessageList extends DeferrableElement {
         }
       </div>
       <div class="notices" role="alert">
-        ${state && conversation && renderNotices(state, notices, locale, conversation)}
+        ${state && conversation && renderNotices(state, notices, locale, conversation, () => this.#jump())}
       </div>
       <div class="announcer unseen" aria-live="polite"></div>
     </div>`;

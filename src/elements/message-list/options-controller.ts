@@ -14,6 +14,7 @@ import type { Reader } from './read-aloud.js';
 
 interface Host extends ViewsHost {
   readonly readAloud: boolean;
+  readonly showUsage: boolean;
   readonly imageOrigins: string | null;
 }
 
@@ -53,7 +54,7 @@ export class OptionsController implements ReactiveController {
 
   #optionsFor(conversation: OpenConversation, locale: Locale): TranscriptOptions {
     const host = this.#host;
-    const { allRenderers: renderers, imageOrigins, renderRoot } = host;
+    const { allRenderers: renderers, imageOrigins, showUsage, renderRoot } = host;
     const { status, canBranch, isReadOnly } = conversation.state;
     const { drafts } = conversation;
     const isBusy = status === 'streaming';
@@ -73,6 +74,7 @@ export class OptionsController implements ReactiveController {
       locale,
       renderers,
       imageOrigins,
+      showUsage,
       prose.value,
       citations.value,
       blocks,
@@ -100,6 +102,7 @@ export class OptionsController implements ReactiveController {
       citations: citations.value,
       renderPiece: this.#proseViews?.for(renderers?.prose),
       imageOrigins: imageOrigins?.match(/[^\s,]+/g) ?? [],
+      showUsage,
       controls: {
         conversation,
         canBranch,

@@ -1,9 +1,10 @@
-import { css, html, nothing } from 'lit';
+import { css, html, nothing, type ReactiveElement } from 'lit';
 import type { ConversationState, OpenConversation } from '../../core.js';
 import { PAGING_STRINGS } from '../localize/english/paging.js';
 import type { Locale } from '../localize/locale.js';
 import { findTurn } from './announcer.js';
 import { markWords } from './found-words.js';
+import { ReadingPlace } from './reading-place.js';
 import type { ScrollController } from './scroll-controller.js';
 
 /** In pixels: how near an edge asks for more turns, and the room left above a revealed one. */
@@ -38,11 +39,20 @@ export class Pager {
   #edge: unknown;
   #revealed: ConversationState['revealed'];
   #marking: AbortController | undefined;
+  readonly #place: ReadingPlace;
 
   constructor(
     readonly conversation: OpenConversation,
     readonly scroll: ScrollController,
-  ) {}
+    host: ReactiveElement,
+  ) {
+    this.#place = new ReadingPlace(host, conversation, scroll);
+  }
+
+  /** Call when the list goes on to another thread. */
+  leave(): void {
+    this.#place.leave();
+  }
 
   /** For the keyboard and screen readers, and for when loading has failed. */
   renderButton(command: 'loadOlder' | 'loadNewer', state: ConversationState, locale: Locale) {
@@ -55,6 +65,7 @@ export class Pager {
 
   /** Call whenever the list has been drawn, scrolled or resized. */
   follow(scroller: HTMLElement, state: ConversationState): void {
+    if (this.#place.follow(scroller, state)) return;
     const { revealed, turns } = state;
     const turn = revealed !== this.#revealed && revealed && findTurn(scroller, revealed.turnId);
     if (turn) {

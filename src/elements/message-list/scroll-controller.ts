@@ -4,9 +4,26 @@ import { findControl } from './focus-controller.js';
 
 /** How many pixels from the end count as being there. */
 const AT_END = 32;
+const BLOCKS = '.answer > .markdown :is(p, li, pre, tr)';
+
+/** How far down the scroller's content an element begins. */
+const topOf = ({ offsetTop, offsetParent: parent }: HTMLElement): number =>
+  offsetTop + (parent && !parent.matches('.scroller') ? topOf(parent as HTMLElement) : 0);
+
+/** The block at `top`, since a picture that loads higher up in a long answer does not move its turn. */
+function blockAt(turn: HTMLElement | undefined, top: number): HTMLElement[] {
+  const blocks = turn?.querySelectorAll<HTMLElement>(BLOCKS) ?? [];
+  let [above, below] = [-1, blocks.length];
+  while (below - above > 1) {
+    const middle = (above + below) >> 1;
+    if (topOf(blocks[middle]!) <= top) above = middle;
+    else below = middle;
+  }
+  return above < 0 ? [] : [blocks[above]!];
+}
 
 /**
- * Keeps the host's `.scroller` at its end or, once the reader has scrolled up, keeps the turn being
+ * Keeps the host's `.scroller` at its end or, once the reader has scrolled up, keeps what is being
  * read still. It does its own anchoring, since browsers do theirs differently or not at all.
  */
 export class ScrollController implements ReactiveController {
@@ -20,7 +37,7 @@ export class ScrollController implements ReactiveController {
   #scroller: HTMLElement | undefined;
   #observer: ResizeObserver | undefined;
   #top = 0;
-  /** The turns in view and where each was. The first that remains is held still. */
+  /** The block at the top and the turns in view, and where each was. The first that remains is held still. */
   #anchors: [HTMLElement, number][] = [];
   /** The control that is held still in their place, by its `data-key`, and where it was on screen. */
   #held: { readonly key: string; readonly top: number } | undefined;
@@ -108,9 +125,8 @@ export class ScrollController implements ReactiveController {
 
     const top = (this.#top = scroller.scrollTop);
     const turns = isPinned ? [] : scroller.querySelectorAll<HTMLElement>(':scope > * > .turn');
-    this.#anchors = [...turns]
-      .filter((turn) => turn.offsetTop + turn.offsetHeight > top)
-      .map((turn) => [turn, turn.offsetTop]);
+    const inView = [...turns].filter((turn) => turn.offsetTop + turn.offsetHeight > top);
+    this.#anchors = [...blockAt(inView[0], top), ...inView].map((each) => [each, topOf(each)]);
     const isAway = end - top > AT_END;
     if (isAway !== this.isAway) queueMicrotask(() => this.#host.requestUpdate());
     this.isAway = isAway;
@@ -120,9 +136,9 @@ export class ScrollController implements ReactiveController {
   #keepStill(scroller: HTMLElement): void {
     const held = this.#held;
     const control = held && findControl(scroller, held.key);
-    const [anchor, offset = 0] = this.#anchors.find(([turn]) => turn.isConnected) ?? [];
+    const [anchor, offset = 0] = this.#anchors.find(([each]) => each.offsetParent) ?? [];
     if (control) scroller.scrollTop += control.getBoundingClientRect().top - held.top;
-    else if (anchor && anchor.offsetTop !== offset)
-      scroller.scrollTop = this.#top + anchor.offsetTop - offset;
+    else if (anchor && topOf(anchor) !== offset)
+      scroller.scrollTop = this.#top + topOf(anchor) - offset;
   }
 }

@@ -31,6 +31,7 @@ export function renderNotices(
   others: readonly (string | undefined)[],
   locale: Locale,
   conversation: Conversation,
+  goToEnd: () => void,
 ) {
   const fault = problem ?? (status === 'locked' ? { code: status } : undefined);
   const notice = (text: string | undefined, kind = '', button?: unknown) =>
@@ -40,7 +41,7 @@ export function renderNotices(
     html`<button class="button" part="button ${name}" @click=${onClick}>${label}</button>`;
   const retry = button('retry', words.retry, () => conversation.resume());
   const show = (id: string) =>
-    button('newest', words.showNewest, () => conversation.showVersion(id));
+    button('newest', words.showNewest, () => conversation.showVersion(id).then(goToEnd));
   return [
     [...others, isQueuePaused ? words.queuePaused : undefined].map((text) => notice(text)),
     newestId && notice(words.goneOn, '', show(newestId)),

@@ -7,7 +7,6 @@ import type {
 } from '../../model/content.js';
 import type { ChatMessage } from '../../model/message.js';
 import { labelFor } from '../../schema/fields.js';
-import { NO_RESULT } from '../../transcript/no-result.js';
 import { TIMELINE_STRINGS } from '../localize/english/timeline.js';
 import type { ToolState, ToolView } from '../transcript/block-types.js';
 import type { TurnContext } from '../transcript/options.js';
@@ -84,6 +83,6 @@ export function noteOf({ call, step }: Item): string {
 /** Why it failed. What the model is told of an interrupted call is not written for the visitor. */
 export function causeOf({ call, step }: Item): string {
   if (step?.error) return shorten(step.error);
-  const isExplained = call?.state === 'error' && call.result !== NO_RESULT.interrupted;
+  const isExplained = call?.state === 'error' && !call.mayHaveRun;
   return isExplained ? shorten(firstTextIn(call.result)) : '';
 }

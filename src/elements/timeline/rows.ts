@@ -89,7 +89,7 @@ function renderRow(item: Item, folds: Folds | undefined) {
   const depth = ancestorsOf(item).length;
   const shown = [part, step, state, call?.result, call?.progress, call?.request, extras.length];
   return guard(
-    [...shown, call?.needsPage, depth, context.options, context.view.open],
+    [...shown, call?.needsPage, call?.mayHaveRun, depth, context.options, context.view.open],
     () =>
       html`<li
         part=${step?.subagent ? 'work-step subagent' : 'work-step'}
@@ -114,6 +114,7 @@ export function renderRows(
     html`<button
       type="button"
       class="button turn-page"
+      data-key="${label} ${key}"
       part="button"
       @click=${({ target }: Event) => {
         // The button goes once the last page is reached, and focus must not go with it.

@@ -5,7 +5,7 @@ import { TIMELINE_STRINGS } from '../localize/english/timeline.js';
 import { fill, type Locale } from '../localize/locale.js';
 import { CLOSE, icon, NEXT } from '../shared/icons.js';
 import type { TranscriptOptions } from '../transcript/options.js';
-import { mayHaveRun } from '../transcript/tools.js';
+import { DOUBT } from '../transcript/tools.js';
 import type { Folds } from './folds.js';
 import { causeOf, flatten, isStep, noteOf, titleOf, type Item, type Run } from './items.js';
 import { renderRows, renderWords } from './rows.js';
@@ -55,26 +55,36 @@ function describeNow(rows: readonly Item[], isGoingOn: boolean, locale: Locale) 
 function describeHalt(rows: readonly Item[], locale: Locale): string {
   const words = locale.words(BLOCK_STRINGS);
   if (rows.some(({ state }) => state === 'waiting')) return words.toolWaiting;
-  if (rows.some(({ call }) => mayHaveRun(call))) return words.toolMayHaveRun;
-  return rows.some(({ state }) => state === 'cancelled') ? words.toolCancelled : '';
+  const isCancelled = rows.some(({ state, call }) => state === 'cancelled' && !call?.mayHaveRun);
+  return isCancelled ? words.toolCancelled : '';
+}
+
+function renderFailure(item: Item, locale: Locale) {
+  const step = describeStep(item, locale);
+  if (item.call?.mayHaveRun)
+    return html`<li class="doubt" part="failure">
+      ${icon(DOUBT)}
+      <span class="spoken">
+        <bdi>${step}</bdi> <small>${locale.words(BLOCK_STRINGS).toolMayHaveRun}</small>
+      </span>
+    </li>`;
+  return html`<li part="failure">
+    ${icon(CLOSE)}
+    <span>
+      ${fill(locale.words(TIMELINE_STRINGS).stepFailed, { step })}
+      <small dir="auto">${causeOf(item)}</small>
+    </span>
+  </li>`;
 }
 
 function renderFailures(rows: readonly Item[], locale: Locale) {
-  const failed = rows.filter(({ state }) => state === 'error');
-  if (failed.length === 0) return nothing;
+  const doubtful = rows.filter(({ call }) => call?.mayHaveRun);
+  const failed = rows.filter(({ state, call }) => state === 'error' && !call?.mayHaveRun);
+  if (failed.length + doubtful.length === 0) return nothing;
   const words = locale.words(TIMELINE_STRINGS);
   const more = failed.length - FAILURES_IN_SIGHT;
   return html`<ul class="failures" role="list">
-    ${failed.slice(-FAILURES_IN_SIGHT).map(
-      (item) =>
-        html`<li part="failure">
-          ${icon(CLOSE)}
-          <span>
-            ${fill(words.stepFailed, { step: describeStep(item, locale) })}
-            <small dir="auto">${causeOf(item)}</small>
-          </span>
-        </li>`,
-    )}
+    ${[...doubtful, ...failed.slice(-FAILURES_IN_SIGHT)].map((item) => renderFailure(item, locale))}
     ${more > 0 ? html`<li part="failure">${icon(CLOSE)}${locale.count(words.moreFailed, more)}</li>` : nothing}
   </ul>`;
 }

@@ -197,6 +197,11 @@ export const timelineStyles = css`
     color: var(--_danger);
   }
 
+  .failures .doubt,
+  .failures .doubt small {
+    color: inherit;
+  }
+
   .failures small {
     display: block;
     width: fit-content;

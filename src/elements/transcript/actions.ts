@@ -26,7 +26,7 @@ const tokensOf = ({ inputTokens = 0, outputTokens = 0, totalTokens }: Usage = {}
 export function renderAnswerActions(
   { turn: { id }, feedback }: TurnView,
   answer: readonly TurnView[],
-  { locale, citations }: TranscriptOptions,
+  { locale, citations, showUsage }: TranscriptOptions,
   controls: TranscriptControls,
 ) {
   const { conversation, canBranch, copy } = controls;
@@ -66,6 +66,6 @@ export function renderAnswerActions(
     }
     ${controls.views?.renderActions(answer)}
     ${isCopied === false ? html`<small class="not-copied">${words.notCopied}</small>` : nothing}
-    ${tokens ? html`<small part="usage">${locale.count(words.tokens, tokens)}</small>` : nothing}
+    ${showUsage && tokens ? html`<small part="usage">${locale.count(words.tokens, tokens)}</small>` : nothing}
   </div>`;
 }

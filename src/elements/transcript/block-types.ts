@@ -28,6 +28,8 @@ export interface ToolView extends ToolCallContent {
   readonly progress?: string | undefined;
   /** It is `waiting` though nothing is left to approve, so only for a page that has its tool. */
   readonly needsPage?: boolean | undefined;
+  /** It had begun when it was stopped or lost. Told that it failed, the visitor might do it again. */
+  readonly mayHaveRun?: boolean | undefined;
 }
 
 export interface CodeBlock {

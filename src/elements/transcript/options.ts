@@ -30,6 +30,7 @@ export interface TranscriptOptions {
   readonly citations?: Citations | undefined;
   readonly renderPiece?: MarkdownOptions['renderPiece'];
   readonly imageOrigins?: readonly string[] | undefined;
+  readonly showUsage?: boolean | undefined;
   /** Where the server serves a file. Without it, files get object URLs. */
   readonly fileUrl?: ((file: DataContent, turn: Turn) => string) | undefined;
   /** Draws a question's form where there is no script. */
@@ -142,6 +143,17 @@ export interface Views {
       request: ApprovalRequestContent,
       context: TurnContext,
     ): { get(): string; set(text: string): void };
+    /** Call as the visitor answers in this list. */
+    note(
+      request: ApprovalRequestContent,
+      context: TurnContext,
+      given: 'approved' | 'rejected',
+    ): void;
+    /** Names the words for what the visitor should know beside a request or its outcome. */
+    cautionFor(
+      request: ApprovalRequestContent,
+      context: TurnContext,
+    ): 'ranBefore' | 'mayHaveRunBefore' | 'answeredElsewhere' | undefined;
   };
   draws(block: Block): boolean;
   renderBlock(block: Block, message: ChatMessage, context: TurnContext): unknown;

@@ -27,10 +27,13 @@ export function renderRequest(
   const isQuestion = Boolean(request.responseSchema);
   const call = asOwnCall(request, context);
   const own = call && views?.renderBlock(call, message, context);
-  if (views?.leavesControlsTo(request.name, isQuestion)) return own;
+  if (views?.leavesControlsTo(request.name, isQuestion))
+    return [own, renderCaution(request, context)];
   const decision = decisionOn(request, context);
   if (decision !== 'pending' && decision !== 'undecided')
-    return request.pause ? own : [own, renderOutcome(request, decision, context)];
+    return request.pause
+      ? own
+      : [own, renderOutcome(request, decision, context), renderCaution(request, context)];
   if (request.pause) return controls?.isReadOnly ? own : [own, renderPause(request, context)];
   if (controls?.isReadOnly) return [own, renderUnanswered(request, context)];
   if (!isQuestion) return [own, renderApproval(request, context)];
@@ -39,6 +42,15 @@ export function renderRequest(
 
 const headingOf = ({ name, title, message, responseSchema }: ApprovalRequestContent) =>
   title ?? (responseSchema ? (message ?? labelFor(name)) : name);
+
+function renderCaution(request: ApprovalRequestContent, context: TurnContext) {
+  const { controls, locale } = context.options;
+  const caution = controls?.views?.answers.cautionFor(request, context);
+  if (!caution) return nothing;
+  return html`<div class="notice caution" part="notice" role="alert">
+    ${locale.words(BLOCK_STRINGS)[caution]}
+  </div>`;
+}
 
 function renderPause({ approvalId }: ApprovalRequestContent, { options, view }: TurnContext) {
   return html`<div class="choices" part="approval">
@@ -88,7 +100,7 @@ function renderOutcome(
     return html`<div dir="auto" part="approval">${heading}</div>`;
   const isAllowed = decision === 'approved' && reason === ALLOWED_FOR_CHAT;
   const refusal = schema ? words.declined : words.rejected;
-  const outcome = { approved: words.approved, rejected: refusal, lapsed: words.toolCancelled };
+  const outcome = { approved: words.approved, rejected: refusal, lapsed: words.notAnswered };
   return html`<div class="decision" part="approval">
     ${icon(decision === 'approved' ? CHECK : CLOSE)}
     <small>${isAllowed ? words.allowedForChat : outcome[decision]}: <bdi>${heading}</bdi></small>
@@ -103,10 +115,17 @@ function renderApproval(request: ApprovalRequestContent, context: TurnContext) {
   const { labels = titlesOf(request.parameters) } = request;
   const words = locale.words(BLOCK_STRINGS);
   const question = fill(title ? words.approvalOf : words.approvalQuestion, { name: title ?? name });
-  const reason = controls?.views?.answers.reasonFor(request, context);
+  const answers = controls?.views?.answers;
+  const reason = answers?.reasonFor(request, context);
   const answer = {
-    approve: () => controls?.conversation.approve(approvalId),
-    reject: () => controls?.conversation.reject(approvalId, reason?.get().trim() || undefined),
+    approve: () => {
+      answers?.note(request, context, 'approved');
+      return controls?.conversation.approve(approvalId);
+    },
+    reject: () => {
+      answers?.note(request, context, 'rejected');
+      return controls?.conversation.reject(approvalId, reason?.get().trim() || undefined);
+    },
   };
   const rejectAtEnter = (event: KeyboardEvent) => {
     if (event.key !== 'Enter' || isComposing(event) || context.view.open) return;
@@ -152,6 +171,7 @@ function renderApproval(request: ApprovalRequestContent, context: TurnContext) {
         @input=${({ target }: Event) => reason?.set((target as HTMLInputElement).value)}
       />
     </details>
+    ${renderCaution(request, context)}
     <div class="choices">
       ${button('approve')}${renderAllow(request, context)}${button('reject')}
     </div>
@@ -166,7 +186,10 @@ function renderAllow(request: ApprovalRequestContent, context: TurnContext) {
   const allow = () =>
     contentsOf(context.view.turn.output, 'approval-request')
       .filter((each) => allowanceOfferedBy(each) === allowance && !answerTo(each, context))
-      .map((each) => controls.conversation.answerApproval(each.approvalId, true, ALLOWED_FOR_CHAT));
+      .map((each) => {
+        controls.views?.answers.note(each, context, 'approved');
+        return controls.conversation.answerApproval(each.approvalId, true, ALLOWED_FOR_CHAT);
+      });
   return html`<button
     type="button"
     class="button"

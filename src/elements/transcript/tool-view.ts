@@ -3,6 +3,7 @@ import {
   type ApprovalRequestContent,
   type ToolCallContent,
 } from '../../model/content.js';
+import { isCutShort } from '../../model/turn.js';
 import { NO_RESULT } from '../../transcript/no-result.js';
 import { pendingWork } from '../../transcript/pending.js';
 import type { ToolState, ToolView } from './block-types.js';
@@ -56,8 +57,9 @@ export function decisionOn(request: ApprovalRequestContent, context: TurnContext
   const { view } = context;
   const { approvalId, responseSchema, callId } = request;
   const { pendingApprovals, results } = indexOf(context);
-  const approved = answerTo(request, context)?.approved;
-  // A new message closes a question with a refusal that the visitor never gave.
+  const { approved, unanswered } = answerTo(request, context) ?? {};
+  // A new message or Stop closes a request with a refusal that the visitor never gave.
+  if (unanswered) return 'lapsed';
   if (responseSchema && results.get(callId)?.result === NO_RESULT.cancelled) return 'lapsed';
   if (approved !== undefined) return approved ? 'approved' : 'rejected';
   if (view.open) return 'undecided';
@@ -106,6 +108,7 @@ export function toToolView(call: ToolCallContent, context: TurnContext): ToolVie
 
   const stateOf = (): ToolState => {
     if (decision === 'rejected') return 'rejected';
+    if (request && answerTo(request, context)?.unanswered) return 'cancelled';
     const isStopped =
       outcome?.result === NO_RESULT.cancelled ||
       (outcome?.result === NO_RESULT.interrupted && next?.turn.finishReason === 'stopped');
@@ -125,7 +128,13 @@ export function toToolView(call: ToolCallContent, context: TurnContext): ToolVie
   const isDecided = (each: ApprovalRequestContent) => answerTo(each, context) !== undefined;
   const needsPage =
     state === 'waiting' && !call.serverRun && [...pendingApprovals.values()].every(isDecided);
-  return { ...call, state, result: outcome?.result, progress, request, needsPage };
+  // A backend starts a call once it is whole and approved, and a reply may end before its result.
+  const wasHandedOver = request
+    ? !request.pageTool && decision === 'approved'
+    : call.serverRun && !call.incomplete && isCutShort(view.turn);
+  const isLost = state === 'cancelled' && wasHandedOver && (!outcome || outcome.preliminary);
+  const mayHaveRun = outcome?.result === NO_RESULT.interrupted || Boolean(isLost);
+  return { ...call, state, result: outcome?.result, progress, request, needsPage, mayHaveRun };
 }
 
 const awaiting = (request: ApprovalRequestContent | undefined) =>

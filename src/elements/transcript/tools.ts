@@ -1,14 +1,13 @@
 import { html, nothing } from 'lit';
 import { guard } from 'lit/directives/guard.js';
 import type { JsonValue } from '../../model/json.js';
-import { NO_RESULT } from '../../transcript/no-result.js';
 import { BLOCK_STRINGS } from '../localize/english/blocks.js';
 import type { Locale } from '../localize/locale.js';
 import { CHECK, CLOSE, icon, NEXT } from '../shared/icons.js';
 import type { ToolState, ToolView } from './tool-view.js';
 
 const SPINNER = 'M12 4a8 8 0 1 1-8 8';
-const DOUBT = 'M8.5 9a3.5 3.5 0 1 1 5 3q-1.5 1-1.5 3m0 4h.01';
+export const DOUBT = 'M8.5 9a3.5 3.5 0 1 1 5 3q-1.5 1-1.5 3m0 4h.01';
 const PAUSE = 'M9 6v12M15 6v12';
 
 export const TOOL_STATES = {
@@ -22,12 +21,9 @@ export const TOOL_STATES = {
   cancelled: [CLOSE, 'toolCancelled'],
 } as const;
 
-/** It had begun when it was stopped or lost. Told that it failed, the visitor might do it again. */
-export const mayHaveRun = (call: ToolView | undefined) => call?.result === NO_RESULT.interrupted;
-
 /** The icon and the name of the words for a state. */
 export function signOf(state: ToolState, call: ToolView | undefined) {
-  if (mayHaveRun(call)) return [DOUBT, 'toolMayHaveRun'] as const;
+  if (call?.mayHaveRun) return [DOUBT, 'toolMayHaveRun'] as const;
   return call?.needsPage ? ([PAUSE, 'toolNeedsPage'] as const) : TOOL_STATES[state];
 }
 

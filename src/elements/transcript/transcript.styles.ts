@@ -91,6 +91,11 @@ export const transcriptStyles = css`
     overflow-wrap: anywhere;
   }
 
+  .notice.caution {
+    border-color: var(--_danger);
+    color: inherit;
+  }
+
   .notice.error {
     border-color: color-mix(in srgb, var(--_danger) 35%, transparent);
     background: color-mix(in srgb, var(--_danger) 6%, transparent);

@@ -93,7 +93,7 @@ function block(part: Content): string {
     case 'approval-request':
       return `Asked for approval of ${literal(part.name)}.`;
     case 'approval-response':
-      return part.approved ? 'Approved.' : 'Refused.';
+      return part.approved ? 'Approved.' : part.unanswered ? 'Not answered.' : 'Refused.';
     case 'citation':
       return `Source: ${literal([part.title, part.url].filter(Boolean).join(', '))}`;
     case 'step':

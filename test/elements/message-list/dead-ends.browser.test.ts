@@ -30,6 +30,12 @@ describe('a double click', () => {
     expect(conversation.calls).to.eql([['withdraw', 'q2']]);
   });
 
+  it('on Retry or Regenerate makes one request', async () => {
+    const { button, conversation } = await stage({ turns: [view('t', 'Hi', 'Hel', FAILED)] });
+    for (const name of ['Retry', 'Regenerate']) for (const n of [1, 2]) click(button(name), n);
+    expect(conversation.calls).to.eql([['retry'], ['regenerate', 't']]);
+  });
+
   it('on an arrow steps twice', async () => {
     const version = (id) => ({ turns: [view(id, 'Hi', id, { versions: ['a', 'b', 'c'] })] });
     const { button, conversation, set } = await stage(version('c'));

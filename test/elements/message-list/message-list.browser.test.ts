@@ -99,13 +99,16 @@ describe('<message-list>', () => {
 
   it('treats a tool loop as one answer', async () => {
     const results = [{ role: 'tool', contents: [result('1', 4)] }];
-    const { all, button, conversation, one } = await stage({
+    const { all, button, conversation, list, one } = await stage({
       turns: [
         view('a', 'Hi', [call('1')], { usage: { totalTokens: 1000 } }),
         view('b', results, 'Four', { usage: { inputTokens: 200, outputTokens: 34 } }),
       ],
     });
     expect(all('.actions:not(.of-question)')).to.have.length(1);
+    expect(all('[part=usage]').length).to.equal(0);
+    list.showUsage = true;
+    await list.updateComplete;
     expect(one('[part=usage]').textContent).to.equal('1,234 tokens');
     button('Regenerate').click();
     button('Good answer').click();

@@ -152,6 +152,11 @@ export default {
   toolAwaiting: 'Freigabe nötig',
   toolDone: 'Fertig',
   toolFailed: 'Fehlgeschlagen',
+  notAnswered: 'Nicht beantwortet',
+  ranBefore: 'Dieselbe Aktion wurde bereits genehmigt und ausgeführt.',
+  mayHaveRunBefore: 'Dieselbe Aktion wurde bereits genehmigt und möglicherweise ausgeführt.',
+  answeredElsewhere:
+    'Diese Antwort zählt nicht: Ein anderer Tab oder ein anderes Gerät hat zuerst geantwortet.',
   toolMayHaveRun: 'Unterbrochen: möglicherweise ausgeführt',
   toolCancelled: 'Abgebrochen',
   approvalQuestion: 'Darf der Assistent {name} verwenden?',
