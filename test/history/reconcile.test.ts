@@ -177,6 +177,14 @@ describe('Reconciling a cached thread with its backend', () => {
     expect(shown(pull(edit({ finishReason: 'error' }), rows(1, 2, 3)))).to.include('user: Edited');
   });
 
+  it('holds a result once, where a question that passed a call over is at work', () => {
+    const result = (id) => ({ role: 'tool', id, contents: [{ type: 'tool-result', callId: 'c' }] });
+    const input = [result('ours'), row('user', 'q2', 'q2')];
+    const cached = { ...withOwn(pull(EMPTY, rows(1)), 'q2', 'a2', { input }), atWorkId: 'own-q2' };
+    const { turns } = pull(cached, [...rows(1), result('theirs'), ...rows(2)]);
+    expect(messagesOf(turns).map(({ id }) => id)).to.eql(['q1', 'a1', 'ours', 'q2', 'own-a2']);
+  });
+
   it('gives the backend’s state to the last turn alone', () => {
     const { turns } = pull(EMPTY, rows(1, 2), { state: { step: 2 } });
     expect(turns.map(({ state }) => state)).to.eql([undefined, { step: 2 }]);

@@ -59,7 +59,7 @@ export class Surroundings {
   }
 
   #start(call, delay = 0, period = 0) {
-    const timer = { call, period, due: this.now + delay, unref: () => timer };
+    const timer = { call, period, due: this.now + Math.ceil(delay), unref: () => timer };
     this.#timers.add(timer);
     return timer;
   }

@@ -1,6 +1,6 @@
 // A backend keeps messages, and the cache keeps turns. They are compared by the exchange: a question
 // with all that answered it, or a message that came unasked.
-import { textOf } from '../../model/content.js';
+import { contentsOf, textOf, type Content } from '../../model/content.js';
 import type { ChatMessage } from '../../model/message.js';
 import { messagesOf, type Turn } from '../../model/turn.js';
 import { pack } from '../../storage/codec.js';
@@ -81,4 +81,23 @@ export function groupMessages(
     } else last.reply.push(message);
   }
   return exchanges;
+}
+
+/**
+ * Gives a function that takes out of a backend's reply whatever some turns of ours hold too. The
+ * two sides divide messages otherwise: a question here opens with the results that it passed over.
+ */
+export function apartFrom(cached: readonly (CachedExchange | undefined)[]) {
+  const turns = cached.flatMap((exchange) => exchange?.turns ?? []);
+  const ids = new Set(messagesOf(turns).map(({ id }) => id));
+  const opening = cached.flatMap((exchange) => exchange?.turns[0]?.input ?? []);
+  const callIds = new Set(contentsOf(opening, 'tool-result').map(({ callId }) => callId));
+  const isOurs = (part: Content) => part.type === 'tool-result' && callIds.has(part.callId);
+  const apart = (message: ChatMessage): ChatMessage[] => {
+    if (ids.has(message.id)) return [];
+    if (!message.contents.some(isOurs)) return [message];
+    const contents = message.contents.filter((part) => !isOurs(part));
+    return contents.length > 0 ? [{ ...message, contents }] : [];
+  };
+  return ({ question, reply }: Exchange): Exchange => ({ question, reply: reply.flatMap(apart) });
 }

@@ -8,6 +8,7 @@ import type { ChatMessage, TurnOutcome } from '../../model/message.js';
 import { isCutShort, NOT_LOADED, type Turn } from '../../model/turn.js';
 import { BRIEF_MS, Doubts, PATIENT_MS, type DoubtsByTurn } from './doubts.js';
 import {
+  apartFrom,
   groupMessages,
   groupTurns,
   messagesIn,
@@ -101,7 +102,7 @@ export function reconcile(cached: Cached, page: Page, startAt: number): Reconcil
     matches = matchExchanges(chain, remote, () => false, hasOwnId);
     // The backend has answered ours, and has since gone on from the version that it kept.
     const isOver = aside.every((turn) => !isCutShort(turn) && turn.id !== cached.atWorkId);
-    if (isOver && !matches.includes(remote.length - 1)) aside = [];
+    if (isOver && !isReplaced(remote.at(-1)!)) aside = [];
   }
 
   const pending: Turn[] = [];
@@ -120,17 +121,20 @@ export function reconcile(cached: Cached, page: Page, startAt: number): Reconcil
     saidIn(theirs) ? isOverdue(ours, BRIEF_MS) : isAnswered(ours) && isOverdue(ours, PATIENT_MS);
   const unreceived = placeUnreceived(chain, matches, remote.length, isRemoved);
   const partners = new Map(matches.map((position, index) => [position, chain[index]]));
-  const branch = [...remote.entries()].flatMap(([position, theirs]) => {
+  const kept = remote.map((theirs, position) => {
     const ours = partners.get(position);
-    const state = position === remote.length - 1 ? page.state : undefined;
     const isAhead = ours && position === remote.length - 1 && knowsMore(ours, theirs);
-    const isKept = ours && (isAtWork(ours) || (isAhead && !isWithdrawn(ours, theirs)));
-    return [
-      ...(unreceived.get(position) ?? []).flatMap(keep),
-      ...(isKept
-        ? keep(ours)
-        : [withState(withUsage(toTurn(theirs, ours, page), page.remarks), state)]),
-    ];
+    return ours && (isAtWork(ours) || (isAhead && !isWithdrawn(ours, theirs))) ? ours : undefined;
+  });
+  const apartFromOurs = apartFrom([...kept, ...[...unreceived.values()].flat()]);
+  const branch = remote.flatMap((whole, position) => {
+    // Further back, a call's id may be another call's.
+    const theirs = position < remote.length - 2 ? whole : apartFromOurs(whole);
+    const ours = kept[position];
+    const before = (unreceived.get(position) ?? []).flatMap(keep);
+    if (ours || messagesIn(theirs).length === 0) return [...before, ...(ours ? keep(ours) : [])];
+    const turn = withUsage(toTurn(theirs, partners.get(position), page), page.remarks);
+    return [...before, withState(turn, position === remote.length - 1 ? page.state : undefined)];
   });
   branch.push(...(unreceived.get(remote.length) ?? []).flatMap(keep));
 

@@ -183,7 +183,7 @@ export class World {
     };
     const seen =
       chat &&
-      `${name}: ${status} ${problem?.code ?? ''} ${syncState?.status ?? ''} ${syncState?.error?.detail ?? ''}`;
+      `${name}: ${status} ${problem?.code ?? ''} ${problem?.detail ?? ''} ${syncState?.status ?? ''} ${syncState?.error?.detail ?? ''}`;
     const line = chat && `  ${seen} | ${device.shown.map((each) => each.split(' ')[1])}`;
     if (line && line !== device.lastLine) this.log((device.lastLine = line));
     return Object.entries(claims).map(([claim, isFalse]) => [`${name}’s “${claim}”`, isFalse]);
