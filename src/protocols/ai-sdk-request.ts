@@ -72,6 +72,7 @@ export async function encode(given: ChatRequest): Promise<JsonObject> {
       const parts = await encodeInput(message, NAME, { text, file, link: file });
       // Since version 7, a route refuses the system role unless it has opted in.
       const label = role === 'system' ? [text('[System message]')] : [];
+      // Not in the body's `context`, which Mastra's route takes for messages.
       const metadata = context === undefined ? undefined : { context };
       if (parts.length > 0)
         messages.push({ id, role: 'user', parts: [...label, ...parts], metadata });
@@ -115,8 +116,7 @@ export async function encode(given: ChatRequest): Promise<JsonObject> {
     messages,
     trigger: request.regenerate ? 'regenerate-message' : 'submit-message',
     messageId: continued?.id ?? request.replacesMessageId,
-    // The route owns these four. It may choose to read them.
-    context: request.context,
+    // The route owns these three. It may choose to read them.
     model: request.model,
     system: request.instructions,
     tools:

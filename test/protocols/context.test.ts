@@ -41,9 +41,9 @@ describe('A question’s context', () => {
     expect(body.messages[0].content).to.equal('Hi');
   });
 
-  it('goes in the AI SDK’s body, and in each question’s metadata', async () => {
+  it('goes in the metadata of each of the AI SDK’s questions', async () => {
     const { context, messages } = await bodyOf('ai-sdk', later);
-    expect(context).to.eql(second.context);
+    expect([context, messages.at(-1).metadata.context]).to.eql([undefined, second.context]);
     expect(messages[0]).to.deep.include({ metadata: { context: { project: 1 } } });
     expect(messages[0].parts).to.eql([{ type: 'text', text: 'Hi' }]);
   });

@@ -6,9 +6,9 @@ import { findProject, listTasks } from '@/lib/projects';
 import { currentUser, unauthorized } from '@/lib/session';
 
 const PageTool = z.object({ description: z.string().optional(), parameters: z.looseObject({}) });
+const Asked = z.object({ context: z.object({ projectId: z.string() }) });
 const Body = z.object({
   messages: z.unknown(),
-  context: z.object({ projectId: z.string() }),
   model: z.enum(MODELS.map(({ value }) => value)),
   brief: z.boolean(),
   tools: z.record(z.string(), PageTool).default({}),
@@ -21,10 +21,11 @@ export async function POST(request: Request) {
   if (!userId) return unauthorized();
   const body = Body.safeParse(await request.json().catch(() => undefined));
   if (!body.success) return refuse(z.prettifyError(body.error));
-  const { messages, context, model, brief, tools } = body.data;
+  const { messages, model, brief, tools } = body.data;
   const checked = await safeValidateUIMessages({ messages });
   if (!checked.success) return refuse('The messages cannot be read.');
-  const project = findProject(context.projectId);
+  const asked = Asked.safeParse(checked.data.findLast(({ metadata }) => metadata)?.metadata);
+  const project = asked.success && findProject(asked.data.context.projectId);
   if (!project) return refuse('There is no such project.');
 
   const facts = JSON.stringify({ ...project, tasks: await listTasks(userId, project.id) });
