@@ -15,6 +15,7 @@ const LINKS = {
   '/sync': 'Sync',
   '/runs': 'Server runs',
   '/operator': 'Operator',
+  '/manual/': 'Manual',
 };
 
 /** Says who answers. */
@@ -116,55 +117,29 @@ An <a href="/operator" target="_blank">operator</a> can take over.`;
   return layOut({ path: '/runs', title: 'A chat that runs on the server', lead, body }, provider);
 }
 
-/** Redraws all but the reply box, so that what the operator is typing stays. */
-const OPERATOR_SCRIPT = `<script type="module">
-  let redrawn = Promise.resolve();
-  async function redraw() {
-    const fresh = new DOMParser().parseFromString(await (await fetch(location.href)).text(), 'text/html');
-    const [now, next] = [document, fresh].map((root) => root.querySelector('#desk'));
-    if (!document.querySelector('#reply') && fresh.querySelector('#reply')) location.reload();
-    else if (now.innerHTML !== next.innerHTML) now.replaceWith(next);
-  }
-  new EventSource('/operator/events').onmessage = ({ data }) => {
-    const { said } = JSON.parse(data);
-    if (said) document.querySelector('#heard').textContent = 'The visitor has just written: ' + said;
-    redrawn = redrawn.then(redraw).catch(console.error);
-  };
-</script>`;
-
-/** @param open The chat in view: its `id`, its `lines`, and whether it `isPaused`. */
-export function operatorPage(provider, chats, open) {
+export function operatorPage(provider, visitor, refusal) {
   const lead = `Take over a chat from <a href="/runs" target="_blank">Server runs</a>, and answer it yourself.
-With no staff sign-in here, you see only this browser’s visitor.`;
-  const links = chats.map(({ id, title }) => {
-    const current = id === open?.id ? ' aria-current="true"' : '';
-    return `<a href="?${escape(`${new URLSearchParams({ thread: id })}`)}" dir="auto"${current}>${escape(title || 'Untitled chat')}</a>`;
-  });
-  const body = open
-    ? operatorDesk(links, open)
-    : '<div id="desk"><p>There is no chat yet.</p></div><p id="heard" role="status"></p>';
-  return layOut(
-    { path: '/operator', title: 'The operator’s desk', lead, head: OPERATOR_SCRIPT, body },
-    provider,
-  );
-}
-
-function operatorDesk(links, { id, lines, isPaused }) {
-  const thread = `<input type="hidden" name="thread" value="${escape(id)}">`;
-  const said = lines.map(
-    ([name, text]) => `<li><b>${escape(name)}</b> <span dir="auto">${escape(text)}</span></li>`,
-  );
-  const handOver = isPaused
-    ? '<p>The agent is paused. You are answering.</p> <button name="resume">Hand back</button>'
-    : '<p>The agent is answering.</p> <button name="pause">Take over</button>';
-  return `<div id="desk">
-  <nav aria-label="Chats">${links.join('')}</nav>
-  <ol>${said.join('')}</ol>
-  <form method="post">${thread}${handOver}</form>
-</div>
-<p id="heard" role="status"></p>
-<form id="reply" method="post">${thread}
-  <label>Your reply <input name="text" required autocomplete="off"></label>
-  <button>Send</button>
-</form>`;
+With no staff sign-in here, you see the visitor of this browser, or of one that you pair it with.`;
+  const head = `<link rel="stylesheet" href="/desk/desk.css">
+<script type="module" src="/desk/desk.js"></script>`;
+  const body = `${pairingForms(visitor, refusal)}
+<div id="heard" role="status"></div>
+<div id="desk">
+  <agent-boundary id="view" read-only remote="/threads" runs="server" agent-id="runs"
+    wait-for-user data-visitor="${visitor.userId}">
+    <thread-list></thread-list>
+    <header>
+      <h2 id="title" dir="auto">No chat is open</h2>
+      <p id="answerer" role="status"></p>
+      <button id="hand-over" hidden></button>
+      <ul id="claims" aria-label="Messages that the server did not write"></ul>
+      <p id="problem" role="alert"></p>
+    </header>
+    <message-list></message-list>
+  </agent-boundary>
+  <agent-boundary id="composer" agent-id="desk" worker="off" wait-for-user>
+    <message-input placeholder="Reply as the operator" disabled></message-input>
+  </agent-boundary>
+</div>`;
+  return layOut({ path: '/operator', title: 'The operator’s desk', lead, head, body }, provider);
 }

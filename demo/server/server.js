@@ -14,12 +14,25 @@ import { createProviderHandler, createScriptedHandler } from './agent-handler.js
 import { aiSdk, chatCompletions } from './formats.js';
 import { page, refuse, refuseOtherSites, serveFile } from './http.js';
 import { AGENT_ID, createInbox, createOperator } from './operator.js';
-import { describeAgent, formPage, PAGE_TOOL, runsPage, snippetPage, syncPage } from './pages.js';
+import {
+  describeAgent,
+  formPage,
+  operatorPage,
+  PAGE_TOOL,
+  runsPage,
+  snippetPage,
+  syncPage,
+} from './pages.js';
 import { createPairing } from './pairing.js';
 import { identify, readSecret, withVisitor } from './visitors.js';
 
-const DIST = fileURLToPath(new URL('../../dist', import.meta.url));
-const AGENT = fileURLToPath(new URL('../agent', import.meta.url));
+/** What is served as it is, by the first segment of its path. */
+const FOLDERS = new Map(
+  Object.entries({ dist: '../../dist', agent: '../agent', desk: '../desk' }).map(([name, path]) => [
+    name,
+    fileURLToPath(new URL(path, import.meta.url)),
+  ]),
+);
 
 async function openStorage({ databaseUrl, dataDir }) {
   if (!databaseUrl) return { repository: new FileChatThreadRepository({ root: () => dataDir }) };
@@ -71,13 +84,15 @@ async function createRoutes(settings, { repository, threads, inbox }) {
   const form = await createForm(settings, repository);
   const sync = createPairing(provider, repository, syncPage);
   const runs = createPairing(provider, repository, runsPage);
-  const operator = createOperator(provider, { repository, threads, inbox });
+  const desk = createPairing(provider, repository, operatorPage);
+  const operator = createOperator({ repository, threads, inbox });
   const connection = provider
     ? { endpoint: '/v1/chat/completions', protocol: 'openai-chat' }
     : { endpoint: '/api/chat', protocol: 'ai-sdk' };
   const config = { connection, isScripted: !provider, notice: describeAgent(provider) };
   return {
     'GET /config.json': () => Response.json(config),
+    'GET /manual': () => new Response(null, { status: 308, headers: { location: '/manual/' } }),
     'GET /snippet': () => page(snippetPage(provider)),
     'GET /form': form,
     'POST /form': form,
@@ -85,8 +100,10 @@ async function createRoutes(settings, { repository, threads, inbox }) {
     'POST /sync': withVisitor(sync.pair),
     'GET /runs': withVisitor(runs.show),
     'POST /runs': withVisitor(runs.pair),
-    'GET /operator': withVisitor(operator.show),
-    'POST /operator': withVisitor(operator.act),
+    'GET /operator': withVisitor(desk.show),
+    'POST /operator': withVisitor(desk.pair),
+    'GET /operator/chat': withVisitor(operator.describe),
+    'POST /operator/chat': withVisitor(operator.act),
     'GET /operator/events': withVisitor(operator.events),
     'POST /threads': threads,
     'POST /api/chat': createScriptedHandler(aiSdk),
@@ -109,9 +126,9 @@ export async function startDemo(settings, siteDir) {
     const handler = routes[`${method} ${pathname}`];
     if (handler) return handler(request);
     if (method !== 'GET') return refuse(404, 'There is nothing here.');
-    if (pathname.startsWith('/dist/')) return serveFile(DIST, pathname.slice('/dist'.length));
-    if (pathname.startsWith('/agent/')) return serveFile(AGENT, pathname.slice('/agent'.length));
-    return serveFile(siteDir, pathname === '/' ? '/index.html' : pathname);
+    const [, name] = pathname.split('/');
+    if (FOLDERS.has(name)) return serveFile(FOLDERS.get(name), pathname.slice(name.length + 1));
+    return serveFile(siteDir, pathname.replace(/\/$/, '/index.html'));
   }
 
   const server = createServer(

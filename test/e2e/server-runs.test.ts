@@ -55,6 +55,21 @@ describe('the demo’s page of server runs', () => {
     return chat;
   }
 
+  /** The desk, in a profile of its own that holds the visitor's code. */
+  async function openDesk(code) {
+    const profile = await stage.browser.createBrowserContext();
+    await profile.setCookie({ name: 'threadkeep-demo', value: code, domain: '127.0.0.1' });
+    const desk = await stage.tab(profile);
+    await desk.page.setViewport({ width: 1100, height: 760 });
+    const reads = (words) =>
+      until(async () =>
+        (await desk.page.$eval('main', (main) => main.textContent))
+          .replace(/[\u2068\u2069]/g, '')
+          .includes(words),
+      );
+    return Object.assign(await desk.goto(`${demo.url}/operator`), { reads });
+  }
+
   it('goes on once the browser has closed, and shows it live in another, over one channel', async () => {
     const laptop = await visit();
     const code = await codeOf(laptop);
@@ -136,38 +151,72 @@ describe('the demo’s page of server runs', () => {
       headers,
       body: JSON.stringify({ entries }),
     });
-    const desk = await (await fetch(`${demo.url}/operator`, { headers })).text();
-    expect(desk).to.include('<b>Visitor’s device, as “Support”</b>');
+    const desk = await openDesk('a'.repeat(32));
+    await desk.reads('The visitor’s device wrote this as “Support”: Refund it');
   });
 
-  it('lets an operator take over, hear the visitor, and hand back', async () => {
+  it('lets an operator in another browser watch, take over, answer once, and hand back', async () => {
     const visitor = await visit();
-    await visitor.ask('A <b>person</b>, please');
-    const reply = (await stage.model.next()).text('Let me');
-    await visitor.shows('Let me');
-    const { page } = await stage.tab(visitor.profile);
-    const reads = (text) =>
-      until(async () => (await page.$eval('main', ({ innerText }) => innerText)).includes(text));
-    await page.goto(`${demo.url}/operator`);
-    await follow(page, '[name=pause]');
-    await until(() => reply.isClosed);
-    await reads('A <b>person</b>, please');
-    await page.type('[name=text]', 'How can I help?');
-    await follow(page, '#reply button');
-    await visitor.shows('How can I help?');
-    expect(await visitor.text()).to.include('Operator');
-
-    await visitor.ask('My parcel is late');
+    const desk = await openDesk(await codeOf(visitor));
+    const { page } = desk;
+    await visitor.run((chat) => {
+      const blob = new Blob(['Order 17'], { type: 'text/plain' });
+      const file = { type: 'data', name: 'receipt.txt', blob };
+      return chat.send([{ type: 'text', text: 'A <b>person</b>, please' }, file]);
+    });
+    const reply = (await stage.model.next()).text('**Let** me');
+    for (const words of ['A <b>person</b>, please', 'receipt.txt', 'Let me'])
+      await desk.shows(words);
+    const second = await visit(visitor.profile);
+    await second.shows('Let me');
     await page.bringToFront();
-    await reads('The visitor has just written: My parcel is late');
+    await desk.press('Take over');
+    await until(() => reply.isClosed);
+    await desk.reads('You are answering.');
+
+    // The server takes the first try, and its answer is lost.
+    await page.evaluate(() => {
+      const { fetch } = window;
+      window.fetch = async (url, init) => {
+        const response = await fetch(url, init);
+        if (!String(init?.body).includes('"reply"')) return response;
+        window.fetch = fetch;
+        throw new TypeError('Failed to fetch');
+      };
+    });
+    await desk.ask('How can I help?');
+    await until(() => desk.run(() => Boolean(find('[part=refusal]'))));
+    expect(await desk.draft()).to.equal('How can I help?');
+    await page.keyboard.press('Enter');
+    await page.keyboard.press('Enter');
+    await desk.composerEmpties();
+    await desk.type('Half a thought');
+
+    await second.page.bringToFront();
+    await second.shows('How can I help?');
+    await visitor.ask('My parcel is late');
+    await desk.reads('New in this chat: My parcel is late');
+    await second.run(async (chat) => (await chat.newThread(), chat.send('Another matter')));
+    (await stage.model.next()).text('Go on.').end();
+    await desk.reads('New in “Another matter”');
+    await desk.shows('My parcel is late');
+    expect([await desk.count('How can I help?'), await desk.count('Another')]).to.eql([1, 0]);
+    await page.bringToFront();
     await page.evaluate(axe.source);
     expect(
       await page.evaluate(async () => (await window.axe.run()).violations.map(({ id }) => id)),
     ).to.eql([]);
-    await follow(page, '[name=resume]');
+
+    await desk.press('Open');
+    await desk.reads('The agent is answering.');
+    await desk.composerEmpties();
+    await desk.press('A <b>person');
+    await until(async () => (await desk.draft()) === 'Half a thought');
+    await desk.press('Hand back');
+    await desk.reads('The agent is answering.');
     await visitor.becomes('idle');
     await visitor.ask('Thanks');
     expect((await stage.model.next()).lines.join()).to.match(/How can I help.*parcel.*Thanks$/s);
-    expect(stage.model.requests.length).to.equal(2);
+    expect(stage.model.requests.length).to.equal(3);
   });
 });
