@@ -1,4 +1,5 @@
 // The playground's options as attributes and CSS, for the live chat and the snippet alike.
+import { SCENES } from '../agent/scenes.js';
 import { declarationsOf } from './themes.js';
 
 /**
@@ -40,13 +41,19 @@ const KEY_NOTE = [
   '     page, so keep it on your server, behind createProxyHandler from threadkeep/server. -->',
 ];
 
+/** The snippet registers no tools, so it must not suggest a question that takes one. */
+const needsTools = (prompt) => SCENES.some((scene) => scene.prompt === prompt && scene.needs);
+
 export function snippetOf(options, agent) {
-  const attributes = Object.entries(attributesOf(options, agent))
+  // A closed chat needs only its launcher, which loads the rest when it is wanted.
+  const script = options.layout === 'page' ? 'threadkeep.js' : 'threadkeep-launcher.js';
+  const suggestions = agent.suggestions?.filter((prompt) => !needsTools(prompt));
+  const attributes = Object.entries(attributesOf(options, { ...agent, suggestions }))
     .filter(([, value]) => value)
     .map(([name, value]) => `  ${value === true ? name : `${name}=${quote(value)}`}`);
   return [
     '<meta name="viewport" content="width=device-width, initial-scale=1">',
-    '<script type="module" src="/dist/threadkeep.js"></script>',
+    `<script type="module" src="/dist/${script}"></script>`,
     ...(agent.headers ? KEY_NOTE : []),
     '<agent-chat',
     ...attributes,

@@ -7,6 +7,12 @@ import { basketView, productCards, addedLine } from './views.js';
 
 const DOUBLE_TAP_MS = 500;
 
+const COMMANDS = [
+  { id: 'jackets', label: 'jackets', description: 'See what we sell' },
+  { id: 'delivery', label: 'delivery', description: 'Ask when it can come' },
+  { id: 'refund', label: 'refund', description: 'Return your last order' },
+];
+
 const chat = document.querySelector('agent-chat');
 
 chat.tools = tools;
@@ -23,6 +29,10 @@ chat.triggers = [
       PRODUCTS.filter(({ name }) => name.toLowerCase().includes(query.toLowerCase())).map(
         ({ id, name, price }) => ({ id, label: name, description: euros(price) }),
       ),
+  },
+  {
+    character: '/',
+    search: (query) => COMMANDS.filter(({ label }) => label.startsWith(query.toLowerCase())),
   },
 ];
 chat.followUps = () =>
