@@ -1,9 +1,11 @@
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'vite';
+import { buildManual } from '../manual/build.js';
 
 export const SITE_DIR = fileURLToPath(new URL('../dist', import.meta.url));
 
-/** Bundles this folder with the built package, into files that work under any path. */
+/** Bundles this folder with the built package, and adds the manual, as files that work under any path. */
 export async function buildSite() {
   await build({
     configFile: false,
@@ -29,4 +31,5 @@ export async function buildSite() {
     // A worker's URL is its identity, so it must not change with each release.
     worker: { rolldownOptions: { output: { entryFileNames: 'scripted-worker.js' } } },
   });
+  await buildManual(join(SITE_DIR, 'manual'));
 }

@@ -54,11 +54,12 @@ describe('the demo', () => {
   async function publish() {
     for (const name of await readdir(SITE_DIR, { recursive: true })) {
       if (!name.includes('.')) continue;
-      const path = `/some/where/${name.replace('index.html', '')}`;
+      const path = `/some/where/${name}`;
       const body = await readFile(join(SITE_DIR, name));
       stage.site.routes[path] = name.endsWith('.html')
         ? (_, response) => response.writeHead(200, { 'content-type': 'text/html' }).end(body)
         : { body, headers: name.endsWith('.svg') ? { 'content-type': 'image/svg+xml' } : {} };
+      stage.site.routes[path.replace('index.html', '')] = stage.site.routes[path];
     }
   }
 
@@ -255,6 +256,40 @@ describe('the demo', () => {
     });
   });
 
+  it('publishes the manual under a sub-path, with whole links and a search', async () => {
+    await publish();
+    const base = `${stage.site.origin}/some/where/`;
+    const files = await readdir(SITE_DIR, { recursive: true });
+    const markupOf = (name) => readFile(join(SITE_DIR, name), 'utf8');
+    const names = files.filter((name) => /^manual.*\.html$/.test(name));
+    const docs = (await readdir(join(root, 'docs'))).filter((name) => name.endsWith('.md'));
+    expect(names.length).to.be.above(docs.length);
+    const broken = [];
+    for (const name of names) {
+      const links = (await markupOf(name)).matchAll(
+        / (?:href|src|action)="(?!https?:|mailto:)(.*?)"/g,
+      );
+      for (const [, link] of links) {
+        const [file, anchor] = new URL(link, base + name).href.replace(base, '').split('#');
+        const isWhole =
+          files.includes(file) &&
+          (!anchor || (await markupOf(file)).includes(` id="${decodeURI(anchor)}"`));
+        if (!isWhole) broken.push(`${name}: ${link}`);
+      }
+    }
+    expect(broken).to.eql([]);
+
+    const { page } = await tab();
+    await page.setViewport({ width: 320, height: 640 });
+    await page.goto(`${base}manual/`);
+    await page.type('[name=q]', 'IndexedDB');
+    await Promise.all([page.waitForNavigation(), page.keyboard.press('Enter')]);
+    await page.waitForSelector('#results mark');
+    await Promise.all([page.waitForNavigation(), page.click('#results a')]);
+    expect(await page.$eval('main', (main) => main.textContent)).to.include('IndexedDB');
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).to.be.at.most(320);
+  });
+
   describe('with a provider', () => {
     const provider = () => ({
       OPENAI_BASE_URL: `${stage.site.origin}/v1/`,
@@ -346,7 +381,7 @@ describe('the demo', () => {
         .and.include('--threadkeep-radius: 24px;');
     });
 
-    it('has a snippet that sets all that the preview has, and controls that no bubble covers', async () => {
+    it('has a snippet that sets what the preview has and needs no tool, and controls that no bubble covers', async () => {
       await publish();
       const chat = await openPublished();
       const { page } = chat;
@@ -357,16 +392,19 @@ describe('the demo', () => {
         const { textContent } = find('#snippet');
         const copy = new DOMParser().parseFromString(textContent, 'text/html');
         const valuesOf = (chat) =>
-          ['heading', 'suggestions', 'agent-id', 'dir', 'lang'].map((name) =>
-            chat.getAttribute(name),
-          );
+          ['heading', 'agent-id', 'dir', 'lang'].map((name) => chat.getAttribute(name));
         const hasViewport = Boolean(copy.querySelector('meta[name=viewport]'));
         return [valuesOf(copy.querySelector('agent-chat')), valuesOf(live), hasViewport];
       });
       expect(pasted[0]).to.eql(pasted[1]).and.not.include(null);
       expect(pasted[2]).to.equal(true);
+      const snippet = () => page.$eval('#snippet', ({ textContent }) => textContent);
+      expect(await snippet())
+        .to.include(`suggestions='["Tell me a long story","Show me Markdown, code and maths"]'`)
+        .and.include('/dist/threadkeep.js');
       await page.select('[name=dir]', '');
       await page.click('[name=layout][value=bubble]');
+      expect(await snippet()).to.include('/dist/threadkeep-launcher.js');
       await chat.run((chat) => void (chat.open = true));
       const edges = await until(() =>
         chat.run(
@@ -417,7 +455,11 @@ describe('the demo', () => {
       await chat.press('When can you deliver?');
       await chat.shows('Delivery is free');
       await chat.becomes('idle');
-      await chat.ask('A refund, please');
+      await chat.type('/ref');
+      await until(() => chat.run(() => findAll('[part~=trigger-item]').length === 1));
+      await chat.page.keyboard.press('Enter');
+      await until(async () => (await chat.draft()).startsWith('/refund'));
+      await chat.page.keyboard.press('Enter');
       await waitsAt('Amount in euros');
       await hasBasket(chat, 'Basket (1)');
       await chat.press('Approve');
