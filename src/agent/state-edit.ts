@@ -1,4 +1,4 @@
-import type { JsonObject, JsonValue } from '../model/json.js';
+import { isObject, type JsonValue } from '../model/json.js';
 import type { Turn } from '../model/turn.js';
 import type { Body } from '../storage/codec.js';
 import { RECORDS } from '../storage/records.js';
@@ -41,6 +41,3 @@ export async function putStateEditIn(
   await store.write([await store.recordEntry(epoch, name, edit, { local: true })]);
   store.post({ type: 'changed', records: [name] });
 }
-
-const isObject = (value: JsonValue | undefined): value is JsonObject =>
-  value?.constructor === Object;

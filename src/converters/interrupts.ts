@@ -1,5 +1,5 @@
-import type { JsonObject } from '../model/json.js';
-import { asString, isObject } from '../protocols/wire.js';
+import { isObject, type JsonObject } from '../model/json.js';
+import { asString } from '../protocols/wire.js';
 import { invalid } from './rows.js';
 
 /** For a backend that keeps what it waits for apart from its messages. */

@@ -1,8 +1,8 @@
 import type { Content } from '../model/content.js';
-import type { JsonObject } from '../model/json.js';
+import { isObject, type JsonObject } from '../model/json.js';
 import type { ChatMessage, Role } from '../model/message.js';
 import { lastCalls, partsOf, sourcesOf, toApproval } from '../protocols/langgraph-messages.js';
-import { asObject, asString, isObject, parseJson } from '../protocols/wire.js';
+import { asObject, asString, parseJson } from '../protocols/wire.js';
 import { readInput as readAnthropicInput } from './anthropic.js';
 import { base64File, fileAt, fileNote, openAiFile, textFile } from './files.js';
 import { readInterrupts, type PendingInterrupts } from './interrupts.js';

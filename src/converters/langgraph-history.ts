@@ -3,7 +3,7 @@ import { withService, type HistoryAccess } from './history-service.js';
 import { filesIn } from '../model/content.js';
 import { ThreadkeepError } from '../model/errors.js';
 import type { ChatHistory, HistoryThread } from '../model/history.js';
-import type { JsonObject } from '../model/json.js';
+import { isObject, type JsonObject } from '../model/json.js';
 import type { ChatMessage } from '../model/message.js';
 import { Checkpoints, idOf } from '../protocols/langgraph-checkpoints.js';
 import {
@@ -19,7 +19,7 @@ import {
 import { ORIGINAL_ID, threadUrl, toUuid } from '../protocols/langgraph-threads.js';
 import { below } from '../protocols/runs.js';
 import type { Service } from '../protocols/service.js';
-import { asObject, asObjects, asString, isObject, parseJson } from '../protocols/wire.js';
+import { asObject, asObjects, asString, parseJson } from '../protocols/wire.js';
 import { titleOf } from '../transcript/title.js';
 
 export interface LangGraphHistoryOptions extends HistoryAccess {

@@ -3,9 +3,8 @@ import type { Content } from '../model/content.js';
 import { ThreadkeepError } from '../model/errors.js';
 import { hashOf } from '../model/hash.js';
 import { UNNAMED } from '../model/ids.js';
-import type { JsonObject, JsonValue } from '../model/json.js';
+import { isObject, type JsonObject, type JsonValue } from '../model/json.js';
 import type { ChatMessage, Role } from '../model/message.js';
-import { isObject } from '../protocols/wire.js';
 import { addPart } from '../transcript/reducer.js';
 import { liftThought } from './thought.js';
 

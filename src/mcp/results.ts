@@ -1,8 +1,8 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
 import { fromBase64 } from '../model/base64.js';
-import type { JsonValue } from '../model/json.js';
+import { isObject, type JsonValue } from '../model/json.js';
 import { FOR_MODEL } from '../model/split-result.js';
-import { isObject, stringify } from '../protocols/wire.js';
+import { stringify } from '../protocols/wire.js';
 
 /** The most characters that a result may have as JSON. It is stored, and synced, with its turn. */
 const MAX_RESULT = 4_000_000;

@@ -5,3 +5,6 @@ export interface JsonObject {
 }
 
 export type MaybePromise<T> = T | Promise<T>;
+
+export const isObject = (value: unknown): value is JsonObject =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);

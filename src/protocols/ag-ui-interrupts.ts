@@ -6,12 +6,12 @@ import {
 } from '../model/content.js';
 import { defined } from '../model/defined.js';
 import { ThreadkeepError } from '../model/errors.js';
-import type { JsonObject, JsonValue } from '../model/json.js';
+import { isObject, type JsonObject, type JsonValue } from '../model/json.js';
 import type { ChatMessage } from '../model/message.js';
 import { echoOf } from './encoding.js';
 import { readMastraInterrupt } from './mastra.js';
 import { readTanStackInterrupt } from './tanstack.js';
-import { asObject, asString, isObject } from './wire.js';
+import { asObject, asString } from './wire.js';
 
 export const NAME = 'ag-ui';
 /**

@@ -1,6 +1,6 @@
 import type { ChatRequest } from '../model/client.js';
 import { contentsOf, textOf, type ToolResultContent } from '../model/content.js';
-import type { JsonObject } from '../model/json.js';
+import { isObject, type JsonObject } from '../model/json.js';
 import type { ChatMessage } from '../model/message.js';
 import { answersIn, NAME, toResume } from './ag-ui-interrupts.js';
 import {
@@ -16,7 +16,7 @@ import {
 import { goingOn } from './going-on.js';
 import { memoryThread } from './mastra.js';
 import { isToolFile, withToolFiles } from './tool-files.js';
-import { asString, isObject, stringify } from './wire.js';
+import { asString, stringify } from './wire.js';
 
 export { NAME };
 

@@ -3,10 +3,10 @@ import { fromBase64 } from '../model/base64.js';
 import type { CitationContent, Content, ToolCallContent } from '../model/content.js';
 import { ThreadkeepError } from '../model/errors.js';
 import { hashOf } from '../model/hash.js';
-import type { JsonObject } from '../model/json.js';
+import { isObject, type JsonObject } from '../model/json.js';
 import type { ChatResponseUpdate, Usage } from '../model/message.js';
 import { ArgumentReader } from './argument-reader.js';
-import { asNumber, asString, isObject, parseJson } from './wire.js';
+import { asNumber, asString, parseJson } from './wire.js';
 
 /** A call whose arguments are arriving as text. */
 export interface DraftCall extends Pick<

@@ -9,11 +9,11 @@ import {
   type ToolResultContent,
   type UriContent,
 } from '../model/content.js';
-import type { JsonObject } from '../model/json.js';
+import { isObject, type JsonObject } from '../model/json.js';
 import type { ChatMessage } from '../model/message.js';
 import { canCarry, canLink, isTextFile } from '../model/file-kinds.js';
 import { fitPicture } from './pictures.js';
-import { isObject, stringify } from './wire.js';
+import { stringify } from './wire.js';
 
 /** Stands in for the result of a backend's call that never had one. */
 export const NO_RESULT = 'The call gave no result.';

@@ -1,10 +1,10 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { ThreadkeepError } from '../model/errors.js';
-import type { JsonObject } from '../model/json.js';
+import { isObject, type JsonObject } from '../model/json.js';
 import { isErrorEvent, reportedError, webPageError } from './failures.js';
 import { checkLimit, MAX_EVENT_LENGTH } from './limits.js';
 import type { Protocol } from './protocol.js';
-import { asObjects, isObject, parseJson } from './wire.js';
+import { asObjects, parseJson } from './wire.js';
 
 const DONE = { type: 'done' };
 

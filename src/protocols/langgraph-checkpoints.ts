@@ -1,7 +1,7 @@
 // A thread on a LangGraph server is a tree of checkpoints, each with the whole state after a step.
 import type { ChatRequest } from '../model/client.js';
 import { ThreadkeepError } from '../model/errors.js';
-import type { JsonObject } from '../model/json.js';
+import { isObject, type JsonObject } from '../model/json.js';
 import {
   ANSWER_TO,
   isQuestion,
@@ -13,7 +13,7 @@ import {
 } from './langgraph-messages.js';
 import { threadUrl } from './langgraph-threads.js';
 import type { ProtocolService } from './protocol.js';
-import { asObject, asObjects, asString, isObject } from './wire.js';
+import { asObject, asObjects, asString } from './wire.js';
 
 /** Each may hold large files, so few are read at once. */
 const PAGE_SIZE = 5;

@@ -6,10 +6,10 @@ import {
   type Content,
 } from '../model/content.js';
 import { defined } from '../model/defined.js';
-import type { JsonObject, JsonValue } from '../model/json.js';
+import { isObject, type JsonObject, type JsonValue } from '../model/json.js';
 import { annotation, prose } from './decoding.js';
 import { filesOf, partFiles } from './tool-files.js';
-import { asObject, asObjects, asString, isObject } from './wire.js';
+import { asObject, asObjects, asString } from './wire.js';
 
 export const messagesIn = (values: JsonValue | undefined) => asObjects(asObject(values).messages);
 

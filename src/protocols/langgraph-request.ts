@@ -1,7 +1,7 @@
 import type { ChatRequest } from '../model/client.js';
 import { contentsOf, filesIn, textOf } from '../model/content.js';
 import { defined } from '../model/defined.js';
-import type { JsonObject } from '../model/json.js';
+import { isObject, type JsonObject } from '../model/json.js';
 import type { ChatMessage } from '../model/message.js';
 import { describeTool, encodeInput, NO_RESULT, nonEmpty, simplify } from './encoding.js';
 import {
@@ -26,7 +26,7 @@ import { ORIGINAL_ID, threadUrl, toUuid } from './langgraph-threads.js';
 import type { ProtocolService } from './protocol.js';
 import { below } from './runs.js';
 import { withToolFiles } from './tool-files.js';
-import { asObject, isObject, stringify } from './wire.js';
+import { asObject, stringify } from './wire.js';
 
 /** From this many characters on, a state is too long to be sent again after every step. */
 const LONG_STATE = 1_000_000;

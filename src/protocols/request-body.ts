@@ -1,6 +1,6 @@
 import type { ChatRequest, HeaderRecord } from '../model/client.js';
-import type { JsonObject, JsonValue } from '../model/json.js';
-import { asObject, asObjects, isObject } from './wire.js';
+import { isObject, type JsonObject, type JsonValue } from '../model/json.js';
+import { asObject, asObjects } from './wire.js';
 
 /** Lays the host's fields over a protocol's body. Its tools join the page's, and win by name. */
 export function overlay(body: JsonObject, fields: JsonObject = {}): JsonObject {

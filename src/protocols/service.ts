@@ -1,6 +1,6 @@
 import type { Connection, HeaderRecord, StreamOptions } from '../model/client.js';
 import { hasCode, ThreadkeepError } from '../model/errors.js';
-import type { JsonObject, JsonValue } from '../model/json.js';
+import { isObject, type JsonObject, type JsonValue } from '../model/json.js';
 import { maskCredentials, placeHeaders } from './credentials.js';
 import { responseError, retryDelay } from './failures.js';
 import {
@@ -14,7 +14,7 @@ import type { ProtocolService, Talk } from './protocol.js';
 import { serialize } from './request-body.js';
 import { fetchBySocket } from './socket.js';
 import { Transport } from './transport.js';
-import { isObject, parseJson } from './wire.js';
+import { parseJson } from './wire.js';
 
 const BASE_HEADERS = { accept: 'text/event-stream, application/json' };
 

@@ -1,11 +1,7 @@
 // Nothing from the network is trusted to have its documented shape. These readers give a harmless
 // value for a field that is missing, null or of another type.
-import type { JsonObject, JsonValue } from '../model/json.js';
+import { isObject, type JsonObject, type JsonValue } from '../model/json.js';
 import { checkLimit, MAX_JSON_DEPTH, MAX_JSON_VALUES } from './limits.js';
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 export const asObject = (value: unknown): JsonObject => (isObject(value) ? value : {});
 

@@ -1,6 +1,6 @@
 // Reads a JSON Schema as the fields of a form.
-import type { JsonObject, JsonValue } from '../model/json.js';
-import { isObject, listOf, objectOf, resolverOf, stringOf, type Resolved } from './resolve.js';
+import { isObject, type JsonObject, type JsonValue } from '../model/json.js';
+import { listOf, objectOf, resolverOf, stringOf, type Resolved } from './resolve.js';
 
 /** More than a person would fill in. A schema with more is not drawn. */
 const MAX_FIELDS = 100;

@@ -1,5 +1,5 @@
 // Sees through what generators wrap a type in: a local `$ref`, `allOf`, and unions.
-import type { JsonObject, JsonValue } from '../model/json.js';
+import { isObject, type JsonObject, type JsonValue } from '../model/json.js';
 
 /** How many references and unions may stand between a property and its type. */
 const MAX_DEPTH = 8;
@@ -8,8 +8,6 @@ const MAX_KEYWORDS = 100_000;
 /** How many types JSON Schema has. */
 const TYPE_COUNT = 7;
 
-export const isObject = (value: unknown): value is JsonObject =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 export const listOf = (value: JsonValue | undefined) =>
   Array.isArray(value) ? (value as JsonValue[]) : [];
 export const objectOf = (value: JsonValue | undefined) => (isObject(value) ? value : {});

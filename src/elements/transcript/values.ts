@@ -1,7 +1,6 @@
 import { html, nothing } from 'lit';
-import type { JsonObject, JsonValue } from '../../model/json.js';
+import { isObject, type JsonObject, type JsonValue } from '../../model/json.js';
 import { fieldsOf, labelFor, type Field } from '../../schema/fields.js';
-import { isObject } from '../../schema/resolve.js';
 import { BLOCK_STRINGS } from '../localize/english/blocks.js';
 import type { Locale } from '../localize/locale.js';
 
