@@ -53,7 +53,7 @@ describe('uploads, links and people', () => {
     await attach(chat, 'a.png', 'b.zip', 'c.png');
     await until(() => chat.run(() => calls.length === 3));
     await chat.run(() => (calls[0].onProgress(0.4), calls[1].fail(new Error('HTTP 500'))));
-    await until(() => chat.run(() => find('progress').value === 0.4));
+    await until(() => chat.run(() => find('progress')?.value === 0.4));
     await says(chat, 'b.zip could not be uploaded. HTTP 500');
     await audit(chat);
     await chat.press('Cancel the upload of c.png');
