@@ -40,6 +40,8 @@ export class GrowingDocument {
   links: Links = {};
 
   #text = '';
+  /** Whether `blocks` show the text as streaming or as finished. Nothing, if they do not show it. */
+  #shownAs: boolean | undefined;
   /** The opening lines of a begun table or fence, without which the tail would not be lexed as one. */
   #head = '';
   #tail = '';
@@ -80,6 +82,7 @@ export class GrowingDocument {
     const [blockCount, partCount] = [this.#settled.length, begun?.parts.length];
     const restore = () => {
       this.blocks = [];
+      this.#shownAs = undefined;
       this.#text = this.#text.slice(0, length);
       [this.#head, this.#tail, this.#settledLinks, this.#folds] = [head, tail, links, [...folds]];
       this.#settled.length = blockCount;
@@ -94,13 +97,19 @@ export class GrowingDocument {
 
   /** As `update`, but pausing after each window of text, so that the caller can do other work. */
   *updateInSteps(text: string, streaming: boolean): Generator<void> {
+    // A turn draws all its texts again whenever one of its parts changes.
+    if (text.length === this.length && streaming === this.#shownAs) return;
+    this.#shownAs = streaming;
+    // A slice that is not copied would keep this whole version of the text in memory.
+    const slice = structuredClone(text.slice(this.length));
     // As in CommonMark, NUL is replaced, so no text can pass for the mark of a fold.
-    const added = text.slice(this.#text.length).replaceAll('\0', '\uFFFD');
+    const added = slice.replaceAll('\0', '\uFFFD');
     this.#tail += this.#text ? added : added.replace(/^\uFEFF/, '');
     this.#text = text;
     // A final CR waits for its LF.
     this.#tail = this.#tail.replace(/\r\n|\r(?!$)/g, '\n');
-    if (/[\r\n]/.test(added)) yield* this.#settle();
+    // Settling lexes the text once more, which pays only if it is long or will grow.
+    if (/[\r\n]/.test(added) && (streaming || this.#tail.length > WINDOW)) yield* this.#settle();
 
     const tail = this.#head + this.#tail.replace(/\r$/, '\n');
     const source = streaming ? tail.replace(UNDECIDED_LINE, '$1') : tail;

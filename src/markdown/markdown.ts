@@ -28,7 +28,6 @@ class MarkdownDirective extends AsyncDirective {
   readonly #marks = new Marks();
   #pictures: readonly string[] = [];
   #view?: View;
-  #viewKey?: string;
 
   /**
    * Only a server calls this. Each step of the lexing is a part of its own, which the renderer
@@ -94,7 +93,6 @@ class MarkdownDirective extends AsyncDirective {
     const { blocks, links } = this.#document;
     const sourceOf = (href: string) => withPicture(href, this.#pictures);
 
-    // Compared by value, as callers make new options for each render.
     const view = {
       labels,
       imageOrigins,
@@ -105,10 +103,13 @@ class MarkdownDirective extends AsyncDirective {
       renderMark,
       sourceOf,
     };
-    const key = JSON.stringify(view);
     const old = this.#view;
-    if (key !== this.#viewKey || renderCode !== old?.renderCode || renderPiece !== old?.renderPiece)
-      [this.#view, this.#viewKey] = [view, key];
+    // Compared by value, as callers may make new options for each render.
+    const isSame = (name: 'labels' | 'imageOrigins' | 'links') =>
+      view[name] === old?.[name] || JSON.stringify(view[name]) === JSON.stringify(old?.[name]);
+    const hasSameViews = renderCode === old?.renderCode && renderPiece === old?.renderPiece;
+    if (!hasSameViews || !isSame('labels') || !isSame('imageOrigins') || !isSame('links'))
+      this.#view = view;
     return documentTemplate(blocks, this.#view!);
   }
 }

@@ -2,9 +2,10 @@
 // with this, so nothing that it imports may use Lit.
 import type { MarkedToken, Token } from 'marked';
 import { EMBEDDED_IMAGE, LINK_SCHEME, parseAddress } from './addresses.js';
-import { lexBlocks, textOf, toBlocks, type Block, type Item } from './blocks.js';
+import { textOf, type Block, type Item } from './blocks.js';
 import { isRightToLeft } from './direction.js';
 import { decodeEntities } from './entities.js';
+import { GrowingDocument } from './growing-document.js';
 import { ChatLexer, linksIn } from './lexer.js';
 import { linearMaths } from './linear-maths.js';
 import { signedTex, type Maths } from './maths-syntax.js';
@@ -23,8 +24,10 @@ interface Form {
 const MAY_HAVE_MARKS = /[*_~`[<$\\&\n]|:\/\//;
 
 function write(whole: string, form: Form): string {
-  const { text, pictures } = takePictures(whole.replace(/\r\n?/g, '\n').replaceAll('\0', '\ufffd'));
-  const { tokens, links } = lexBlocks(text);
+  const { text, pictures } = takePictures(whole);
+  const document = new GrowingDocument();
+  document.update(text, false);
+  const { blocks, links } = document;
 
   const writeTokens = (all: Token[]) =>
     (all as (MarkedToken | Maths | FootnoteMark)[]).map(writeToken).join('');
@@ -116,8 +119,8 @@ function write(whole: string, form: Form): string {
     }
   }
 
-  const writeBlocks = (blocks: Block[]) => blocks.map(writeBlock).join('');
-  return writeBlocks(toBlocks(tokens));
+  const writeBlocks = (all: Block[]) => all.map(writeBlock).join('');
+  return writeBlocks(blocks);
 }
 
 const WITHIN_A_LINE = /^(?:strong|em|del|code|a|img)$/;

@@ -16,6 +16,11 @@ describe('The written forms of an answer', () => {
     );
   });
 
+  it('are made of the screen’s blocks, however long a text is without a blank line', () => {
+    const text = '## Head\nSee **the** [ledger](https://a.test/).\n'.repeat(1000);
+    expect(plainText(text)).to.equal('Head\nSee the ledger.\n'.repeat(1000));
+  });
+
   it('read loose indents as they were meant, and leave indented code as code', () => {
     for (const [loose, strict] of [
       ['Steps:\n    - a\n    - b\nDone', 'Steps:\n- a\n- b\n\nDone'],

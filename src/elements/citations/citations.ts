@@ -1,5 +1,6 @@
 // An answer's citations. This loads only for a chat that has some.
 import { html, nothing } from 'lit';
+import { guard } from 'lit/directives/guard.js';
 import type { TurnView } from '../../core.js';
 import type { Mark } from '../../markdown/marks.js';
 import type { ProseCitation } from '../../markdown/prose-pieces.js';
@@ -63,6 +64,6 @@ function renderSources(sources: readonly Source[], options: TranscriptOptions) {
   };
   const label = options.locale.words(BLOCK_STRINGS).sources;
   return html`<ol class="sources" part="sources" aria-label=${label}>
-    ${sources.map(renderSource)}
+    ${sources.map((source) => guard([options, source.url, source.title, source.snippet], () => renderSource(source)))}
   </ol>`;
 }

@@ -34,6 +34,9 @@ export class Locale {
   /** What must yet load for the language's built-in translation, if it has one. */
   readonly missing: LateModule<object> | undefined;
   readonly #strings: Partial<Strings>;
+  /** Templates ask for words and plurals many times a frame, and both are slow to make. */
+  readonly #tables = new WeakMap<object, object>();
+  #plurals: Intl.PluralRules | undefined;
 
   constructor(lang = 'en') {
     try {
@@ -54,13 +57,15 @@ export class Locale {
   }
 
   /** A table of English strings, in this language. */
-  words<T extends Partial<Strings>>(english: T): T {
-    return { ...english, ...this.#strings };
+  words<T extends Partial<Strings>>(english: T): Readonly<T> {
+    if (!this.#tables.has(english)) this.#tables.set(english, { ...english, ...this.#strings });
+    return this.#tables.get(english) as T;
   }
 
   /** The form that suits a number, with the number in its `{count}`. */
   count(forms: Plural, count: number): string {
-    const form = forms[new Intl.PluralRules(this.lang).select(count)] ?? forms.other;
+    this.#plurals ??= new Intl.PluralRules(this.lang);
+    const form = forms[this.#plurals.select(count)] ?? forms.other;
     return fill(form, { count: count.toLocaleString(this.lang) });
   }
 }

@@ -14,12 +14,13 @@ export { preloadFor } from '../../markdown/maths.js';
 export { richText } from '../../markdown/written-forms.js';
 export { imageTemplate };
 
-export const labelsIn = (locale: Locale) =>
-  locale.words({
-    ...MARKDOWN_STRINGS,
-    copied: CHAT_STRINGS.copied,
-    notCopied: CHAT_STRINGS.notCopied,
-  });
+const LABELS = {
+  ...MARKDOWN_STRINGS,
+  copied: CHAT_STRINGS.copied,
+  notCopied: CHAT_STRINGS.notCopied,
+};
+
+export const labelsIn = (locale: Locale) => locale.words(LABELS);
 
 /** What some elements show, as a voice should say it. */
 export function speak(elements: Iterable<Element>, locale: Locale): string {
