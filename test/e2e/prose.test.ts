@@ -142,7 +142,7 @@ describe('Prose renderers', () => {
   });
 
   const VIEWS = `const prose = {
-      link: ({ path, text }) => h('b', {}, text + '>' + path),
+      link: ({ path, text }) => ((globalThis.drawn ??= []).push(path), h('b', {}, text + '>' + path)),
       citation: ({ number, site }) => h('b', {}, number + ':' + site),
     };
     const settings = { endpoint: '/v1/chat/completions', worker: 'off' };`;
@@ -181,6 +181,17 @@ describe('Prose renderers', () => {
         [...chat.querySelectorAll('b')].map((b) => b.getBoundingClientRect().top),
       );
       expect(tops).to.eql([tops[0], tops[0]]);
+
+      const add = (text) =>
+        chat.run(
+          (chat, text) =>
+            chat.appendMessages([{ role: 'assistant', contents: [{ type: 'text', text }] }]),
+          text,
+        );
+      await chat.run(() => void (globalThis.drawn = []));
+      await add('Or [that](/b)');
+      await chat.shows('Or that>/b');
+      expect(await chat.run(() => globalThis.drawn)).not.to.include('/a');
     });
   }
 });

@@ -1,5 +1,6 @@
 import {
   createElement,
+  memo,
   useEffect,
   useMemo,
   useState,
@@ -41,12 +42,19 @@ export type WithComponents<Element extends ElementType> = (
   props: ComponentProps<Element> & ComponentsProp,
 ) => ReactNode;
 
-function draw(components: Components, slot: string, placement: Placement): ReactNode {
-  const { element, props } = placement;
-  const view = componentAt<unknown>(components, placement) as
-    ComponentType<typeof props> | undefined;
-  return createElement(element.localName, { key: slot, slot }, view && createElement(view, props));
+interface PlacedProps {
+  readonly placement: Placement;
+  readonly view: unknown;
 }
+
+/** Memoised, or each block that changes would have the components of all the others run again. */
+const Placed = memo(function Placed({ placement: { element, props }, view }: PlacedProps) {
+  const content = view ? createElement(view as ComponentType<typeof props>, props) : undefined;
+  return createElement(element.localName, { slot: element.slot }, content);
+});
+
+const draw = (components: Components, key: string, placement: Placement) =>
+  createElement(Placed, { key, placement, view: componentAt<unknown>(components, placement) });
 
 /** Each view in some tables, by its path from the prop. */
 function viewsIn(prop: string, { tools, blocks, code, prose }: ComponentTables<unknown> = {}) {
