@@ -1,7 +1,6 @@
 import type { ConversationState, OpenConversation } from '../../core.js';
 import type { ToolCallContent, ToolResultContent } from '../../model/content.js';
-import type { ChatMessage } from '../../model/message.js';
-import { messagesOf } from '../../model/turn.js';
+import { messagesOf, type Turn } from '../../model/turn.js';
 import { toShown, type Artifacts, type Shown } from './artifact.js';
 
 /** What one call made of an artifact. */
@@ -17,7 +16,8 @@ export interface Version extends Shown {
 export class Versions {
   readonly #conversation: OpenConversation;
   readonly #onRead: () => void;
-  #history: { readonly endId: string | undefined; messages?: readonly ChatMessage[] } | undefined;
+  /** The whole branch as it was last read, and what the window was like when that was asked for. */
+  #stored: { readonly window: string; turns: readonly Turn[] } | undefined;
 
   /** @param onRead Hears that more of the branch is known. */
   constructor(conversation: OpenConversation, onRead: () => void) {
@@ -29,13 +29,15 @@ export class Versions {
   all(artifacts: Artifacts, { wantsOlder }: { wantsOlder: boolean }): Version[] {
     const { state } = this.#conversation;
     const found: { call: ToolCallContent; outcome?: ToolResultContent; at: number }[] = [];
-    const messages = this.#messagesOf(state, wantsOlder);
+    const latest = new Map<string, (typeof found)[number]>();
+    const messages = messagesOf(this.#turnsOf(state, wantsOlder));
     for (const [at, { contents }] of messages.entries()) {
       for (const part of contents) {
-        if (part.type === 'tool-call' && Object.hasOwn(artifacts, part.name))
+        if (part.type === 'tool-call' && Object.hasOwn(artifacts, part.name)) {
           found.push({ call: part, at });
-        const answered =
-          part.type === 'tool-result' && found.findLast(({ call }) => call.callId === part.callId);
+          latest.set(part.callId, found.at(-1)!);
+        }
+        const answered = part.type === 'tool-result' && latest.get(part.callId);
         if (answered) answered.outcome = part;
       }
     }
@@ -50,19 +52,26 @@ export class Versions {
     });
   }
 
-  #messagesOf({ turns, hasOlder, hasNewer }: ConversationState, wantsOlder: boolean) {
-    if (!wantsOlder || !(hasOlder || hasNewer)) return messagesOf(turns.map(({ turn }) => turn));
-    const endId = turns.findLast(({ open }) => !open)?.turn.id;
-    if (this.#history?.endId !== endId) this.#read(endId);
-    const unread = turns.filter(({ open }) => open || !this.#history?.messages);
-    return [...(this.#history?.messages ?? []), ...messagesOf(unread.map(({ turn }) => turn))];
+  #turnsOf({ turns, hasOlder, hasNewer, status }: ConversationState, wantsOlder: boolean): Turn[] {
+    const shown = turns.map(({ turn }) => turn);
+    if (!hasOlder && !hasNewer) this.#stored = undefined;
+    if (!wantsOlder || !(hasOlder || hasNewer)) return shown;
+    const stored = this.#stored?.turns ?? [];
+    const indexOf = (turnId?: string | null) => stored.findLastIndex(({ id }) => id === turnId);
+    const [first, last] = [shown[0], shown.at(-1)];
+    const [before, end] = [indexOf(first?.parentId), hasNewer ? indexOf(last?.id) : -1];
+    // Turns never change, so what lies before the window is read once. What lies after it may grow.
+    if (hasNewer || before < 0) this.#read([first?.id, hasNewer && [last?.id, status]].join());
+    const older = stored.slice(0, before < 0 ? Math.max(0, indexOf(first?.id)) : before + 1);
+    return [...older, ...shown, ...(end < 0 ? [] : stored.slice(end + 1))];
   }
 
-  #read(endId: string | undefined): void {
-    const history = (this.#history = { endId, messages: this.#history?.messages });
+  #read(window: string): void {
+    if (window === this.#stored?.window) return;
+    const stored = (this.#stored = { window, turns: this.#stored?.turns ?? [] });
     // Without the rest of the branch, the versions in the window are still shown.
-    this.#conversation.getMessageHistory().then(
-      (messages) => ((history.messages = messages), this.#onRead()),
+    this.#conversation.getTurns({ limit: Infinity }).then(
+      (turns) => ((stored.turns = turns), this.#onRead()),
       () => undefined,
     );
   }
