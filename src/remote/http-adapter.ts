@@ -108,7 +108,9 @@ async function readJson(pieces: AsyncIterable<string>): Promise<unknown> {
 function failure(status: number, answer: unknown, isSync: boolean): ThreadkeepError {
   const told = v.safeParse(v.object({ error: ErrorSchema }), answer);
   const { code = 'sync', detail } = told.success ? told.output.error : {};
-  const own = isSync ? 'sync' : AWAY.includes(status) ? 'network' : code;
+  // A page would take `storage-full` for its own disk's, and go on in memory.
+  const refusal = status === 507 ? 'server-error' : code;
+  const own = isSync ? 'sync' : AWAY.includes(status) ? 'network' : refusal;
   const reason = detail ?? `The thread server answered ${status}.`;
   return new ThreadkeepError(CODES_BY_STATUS[status] ?? own, reason || undefined);
 }

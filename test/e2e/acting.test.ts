@@ -151,10 +151,11 @@ describe('A read-only chat', () => {
       (await stage.model.next()).fail(400, {});
       await chat.becomes('error');
       await chat.ask('Book it');
-      (await stage.model.next()).call('a', 'book').end('tool_calls');
+      (await stage.model.next()).call('a', 'book', { town: 'Porto' }).end('tool_calls');
       await chat.becomes('awaiting-input');
       await setReadOnly(chat, true);
       await chat.shows('Needs approval: book');
+      await chat.shows('Porto');
       expect([...new Set(await controlsOf(chat))]).to.eql([
         'Previous version',
         'Next version',

@@ -3,7 +3,9 @@ import { textOf } from '../../src/core.js';
 import { createId } from '../../src/model/ids.js';
 import { MemoryThreadRepository } from '../../src/storage/repository/memory-thread-repository.js';
 import { toUpdate } from '../../src/transcript/updates.js';
+import { failWrites } from '../server/runs/faulty.js';
 import { useServers } from '../server/runs/support.js';
+import { rejection } from '../support/builders.js';
 import { becomes, ownerContract } from './owner-contract.js';
 
 function newStorage() {
@@ -61,6 +63,16 @@ describe('Threadkeep’s server, as an owner,', () => {
       const remoteHeaders = { 'x-user': userId };
       return inOneBrowser({ userId, remote: url, remoteHeaders, runs: 'server' });
     },
+  });
+
+  it('says that it is the server that is full, and leaves the question in the draft', async () => {
+    const server = await servers.start({ repository: newStorage() });
+    const { conversation: chat } = await server.open();
+    failWrites(server.repository).refuse = () => 'storage-full';
+    chat.draft.set('One');
+    const { code, detail } = await rejection(chat.send());
+    expect([code, detail]).to.eql(['server-error', 'The server’s storage is full.']);
+    expect(chat.draft.text).to.equal('One');
   });
 
   it('gets the state that was set while it could not be reached, with the queued question', async () => {

@@ -6,6 +6,7 @@ import { labelFor } from '../../schema/fields.js';
 import { titlesOf } from '../../schema/titles.js';
 import { ALLOWED_FOR_CHAT, allowanceOfferedBy } from '../../transcript/allowances.js';
 import { fieldName } from '../agent-form-boundary/fields.js';
+import type { Locale } from '../localize/locale.js';
 import { BLOCK_STRINGS } from '../localize/english/blocks.js';
 import { fill } from '../localize/locale.js';
 import { CHECK, CLOSE, icon } from '../shared/icons.js';
@@ -74,8 +75,18 @@ function renderUnanswered(request: ApprovalRequestContent, { options }: TurnCont
   const words = options.locale.words(BLOCK_STRINGS);
   const state = request.responseSchema ? words.toolWaiting : words.toolAwaiting;
   return html`<div class="decision" part="approval">
-    <small>${state}: <bdi>${headingOf(request)}</bdi></small>
-  </div>`;
+      <small>${state}: <bdi>${headingOf(request)}</bdi></small>
+    </div>
+    ${request.responseSchema ? nothing : renderSubject(request, options.locale)}`;
+}
+
+/** What an approval is for. */
+function renderSubject(request: ApprovalRequestContent, locale: Locale) {
+  const { message, arguments: input, labels = titlesOf(request.parameters) } = request;
+  return [
+    message ? html`<span class="spoken" dir="auto">${message}</span>` : nothing,
+    input === message ? nothing : renderValues(input, locale, { labels }),
+  ];
 }
 
 function renderOutcome(
@@ -111,8 +122,7 @@ function renderOutcome(
 /** Its buttons submit a form where there is no script, and call the conversation where there is. */
 function renderApproval(request: ApprovalRequestContent, context: TurnContext) {
   const { locale, controls } = context.options;
-  const { approvalId, name, title, message, askedAt, arguments: input } = request;
-  const { labels = titlesOf(request.parameters) } = request;
+  const { approvalId, name, title, askedAt, arguments: input } = request;
   const words = locale.words(BLOCK_STRINGS);
   const question = fill(title ? words.approvalOf : words.approvalQuestion, { name: title ?? name });
   const answers = controls?.views?.answers;
@@ -148,8 +158,7 @@ function renderApproval(request: ApprovalRequestContent, context: TurnContext) {
   return html`<div class="card approval" part="approval" role="group" aria-label=${question}>
     <strong class="spoken">${question}</strong>
     ${request.elsewhere ? html`<span class="spoken">${words.askedElsewhere} ${askedAt ? html`<bdi dir="ltr">(${askedAt})</bdi>` : nothing}</span>` : nothing}
-    ${message ? html`<span class="spoken" dir="auto">${message}</span>` : nothing}
-    ${input === message ? nothing : renderValues(input, locale, { labels })}
+    ${renderSubject(request, locale)}
     <details>
       <summary><small>${words.rawCall}</small></summary>
       ${renderValue(name, input)}
