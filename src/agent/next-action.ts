@@ -1,4 +1,4 @@
-import type { Turn } from '../model/turn.js';
+import { hasFailed, type Turn } from '../model/turn.js';
 import { openWorkOf, type QueuedMessage, type ThreadSnapshot } from './snapshot.js';
 import { callsToRun, isOurs, isUndecided, needsPage, originOf, type HasTool } from './work.js';
 
@@ -29,10 +29,10 @@ export function nextAction(snapshot: ThreadSnapshot, hasTool: HasTool): NextActi
     return canRun ? { type: 'run-tools', leaf } : { type: 'await-input' };
   }
   // A queue waits at a question or a failure, unless the visitor has written since seeing it.
-  const hasFailed = leaf?.finishReason === 'error' || leaf?.finishReason === 'interrupted';
   const isSeen = queued.some(({ afterId }) => afterId === leaf?.id);
   const [message] = queued;
-  if (message && (isSeen || !(work || hasFailed))) return { type: 'send-queued', message };
+  if (message && (isSeen || !(work || (leaf && hasFailed(leaf)))))
+    return { type: 'send-queued', message };
   return { type: work ? 'await-input' : 'rest' };
 }
 

@@ -1,4 +1,5 @@
 import { defined } from '../model/defined.js';
+import { hasFailed } from '../model/turn.js';
 import type { Anchor } from '../storage/branches.js';
 import { RECORDS, ticketOf } from '../storage/records.js';
 import type { ThreadStore } from '../storage/thread-store.js';
@@ -45,8 +46,18 @@ export async function enqueue(
 /** Reads the branch at whose end a queued message goes. */
 export async function readBranchOf(
   store: ThreadStore,
-  { afterId, behindId, since }: QueuedMessage,
+  message: QueuedMessage,
 ): Promise<ThreadSnapshot> {
+  const snapshot = await readWrittenOn(store, message);
+  const { leaf, turns } = snapshot;
+  const newestId = turns.at(-1)?.versions.at(-1);
+  // Another device may have retried the failure that it waits behind.
+  const isRetried = leaf && hasFailed(leaf) && leaf.id !== message.afterId && newestId !== leaf.id;
+  if (!isRetried || newestId === undefined) return snapshot;
+  return readSnapshot(store, { anchor: { turnId: newestId, since: 0 } });
+}
+
+async function readWrittenOn(store: ThreadStore, { afterId, behindId, since }: QueuedMessage) {
   // Sync may bring a newer turn beside the one that the message follows.
   if (behindId) {
     const anchor = { turnId: behindId, since: since ?? 0 };

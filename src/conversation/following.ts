@@ -37,12 +37,19 @@ export async function readFollowing(
     const bearing = { ...anchor, chosenAt };
     return { snapshot, bearing, newestId: anchor.since > chosenAt ? newestId : undefined };
   }
-  const isAtWork = snapshot.queued.length > 0 || isAnswering(nextAction(snapshot, hasTool));
-  if (isAtWork && !snapshot.open) return { snapshot, bearing: anchor, newestId };
+  if (hasOwnWork(snapshot, hasTool)) return { snapshot, bearing: anchor, newestId };
 
   const newest = { turnId: newestId, since: Infinity };
   const followed = await readSnapshot(store, { anchor: newest, move: 'stay', previous: snapshot });
   return { snapshot: followed, bearing: followed.anchor };
+}
+
+function hasOwnWork(snapshot: ThreadSnapshot, hasTool: HasTool): boolean {
+  const { open, leaf, queued } = snapshot;
+  if (!open) return queued.length > 0 || isAnswering(nextAction(snapshot, hasTool));
+  // A queue goes along to a new version of the turn that it waits behind, and to no other branch.
+  const isBehindLeaf = queued.some(({ behindId }) => behindId === leaf?.id);
+  return isBehindLeaf && open.parentId !== leaf?.parentId;
 }
 
 function newestElsewhere({ row, open, anchor, turns }: ThreadSnapshot): string | undefined {

@@ -80,7 +80,11 @@ function changeFor(view: View, event: ViewEvent): Partial<Facts> | undefined {
     case 'resumed':
       return view.fault && { fault: undefined };
     case 'woken':
-      return { live: { turn: view.live.turn }, fault: undefined };
+      return {
+        live: { turn: view.live.turn },
+        fault: undefined,
+        ...(view.refusal?.code === 'network' && { refusal: undefined }),
+      };
     case 'lost':
       return { isLost: true };
     case 'uploading':

@@ -43,6 +43,10 @@ export function isCutShort({ finishReason }: TurnOutcome): boolean {
   return finishReason === 'stopped' || finishReason === 'error' || finishReason === 'interrupted';
 }
 
+/** Whether it was cut short, and not by the visitor. */
+export const hasFailed = ({ finishReason }: TurnOutcome) =>
+  finishReason === 'error' || finishReason === 'interrupted';
+
 export function messagesOf(turns: readonly Turn[]): ChatMessage[] {
   return turns.flatMap(({ input, output }) => [...input, ...output]);
 }

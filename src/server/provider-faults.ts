@@ -24,6 +24,8 @@ export function forVisitor({ code, detail, status, body, retryAt }: ErrorInfo): 
     return { code: 'out-of-service', detail: QUOTA_SPENT };
   }
   if (code === 'network') return { code: 'server-error', detail: UNREACHABLE };
-  if (code === 'unknown') return { code: 'server-error' };
+  // The visitor can do nothing about these, and their words may tell of the provider's insides.
+  if (code === 'unknown' || (code === 'server-error' && status !== undefined))
+    return defined({ code: 'server-error', retryAt });
   return defined({ code, detail: isAboutKey ? undefined : detail, retryAt });
 }

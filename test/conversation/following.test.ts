@@ -78,6 +78,16 @@ describe('The branch in view', () => {
     expect(asked()).to.eql(['One', 'Two', 'Three']);
   });
 
+  it('takes its queue along when another device retries the failure that it waits behind', async () => {
+    await tab.conversation.send('Three');
+    await tab.conversation.send('Four');
+    (await browser.model.next()).fail(new Error('Out of order'));
+    await until(() => tab.state.isQueuePaused);
+    await pull(two, 'Three again');
+    await tab.answer('Fourth');
+    await shows('One', 'Two', 'Three again', 'Four');
+  });
+
   it('regenerates another device’s turn from the state that a tool had set there', async () => {
     const execute = (_, { setState }) => setState({ basket: ['jacket'] });
     tab.agent.tools = [{ name: 'add', execute }];

@@ -143,7 +143,8 @@ export const transcriptStyles = css`
 
     .actions,
     .typing,
-    .turn .button {
+    .turn .button,
+    .queued .button {
       display: none;
     }
   }
