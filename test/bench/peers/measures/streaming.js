@@ -59,6 +59,11 @@ const againstPeers = (share) => ({
   judge: (get) => atMost(share, get() / Math.min(...PEERS.map((subject) => get({ subject })))),
 });
 
+const againstFloor = (share) => ({
+  target: `≤ ${share} × the floor`,
+  judge: (get) => atMost(share, get() / get({ subject: 'floor' })),
+});
+
 /** A reply at the pace of a real model. */
 export const steady = {
   subjects: EVERYONE,
@@ -72,7 +77,7 @@ export const steady = {
     {
       label: '2,000 deltas at 80 a second: CPU of page and worker, ms',
       figure: 'total',
-      ...againstPeers(0.5),
+      ...againstFloor(1),
     },
   ],
 };
@@ -91,8 +96,7 @@ export const reply = {
     {
       label: '20,000 deltas: longest task, ms',
       figure: 'longest',
-      target: '≤ 50 ms',
-      judge: (get) => atMost(50, get(), ' ms'),
+      ...againstFloor(1.3),
     },
     { label: '20,000 deltas: most CPU in one task, ms', figure: 'longestCpu' },
   ],
