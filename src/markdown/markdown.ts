@@ -13,11 +13,11 @@ export type { MarkdownOptions };
 /** How many new characters are drawn in one frame. More than this follows in the next frames. */
 const FRAME_LENGTH = 6000;
 /**
- * A reply that streams has about this many new characters drawn in a frame, or an eighth of what is
+ * A reply that streams has about this many new characters drawn in a frame, unless very many are
  * waiting. Otherwise one slow frame leaves more for the next, which is then slower still.
  */
 const STREAM_LENGTH = 1500;
-const CATCH_UP_FRAMES = 8;
+const CATCH_UP_FRAMES = 32;
 
 class MarkdownDirective extends AsyncDirective {
   #frame = 0;
