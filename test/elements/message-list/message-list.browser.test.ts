@@ -1,4 +1,5 @@
 import { expect, nextFrame } from '@open-wc/testing';
+import { richContent } from '../../../src/elements/message-list/lazy-parts.js';
 import { question, text, until } from '../../support/builders.js';
 import { call, file, result, stage, stagedConversation, view } from '../staged-conversation.js';
 
@@ -27,6 +28,9 @@ describe('<message-list>', () => {
     const old = view('a', 'Hi', 'Hello');
     const growing = (reply) => ({ turns: [old, view('b', 'More', reply, { open: true })] });
     const { list, conversation, all, painted } = await stage(growing('0'));
+    // A part that arrives late has everything drawn again.
+    await richContent();
+    await painted();
     let [updates, reads] = [0, 0];
     list.addController({ hostUpdate: () => updates++ });
     Object.defineProperty(old.turn.output[0].contents[0], 'text', { get: () => `${++reads}` });
