@@ -1,5 +1,6 @@
 import { lengthOfCircumstances } from '../model/circumstances.js';
 import { contentsOf, filesIn, isFile, type Content, type FileContent } from '../model/content.js';
+import { memoize } from '../model/memoize.js';
 import { withMentionIds } from '../model/mention.js';
 import { withQuotedText } from '../model/quotation.js';
 import type { ChatMessage } from '../model/message.js';
@@ -17,27 +18,22 @@ const MAX_PICTURES = 20;
 /** What an image or document counts against the budget: roughly its tokens, as characters. */
 const FILE_COST = 5000;
 
+// Each request goes over all the turns before it, so what depends on one turn alone is memoized,
+// and a turn that needs no change keeps its identity.
+const partsOf = memoize((turn: Turn) => messagesOf([turn]).flatMap(({ contents }) => contents));
+
+export const filesOf = memoize((turn: Turn) => partsOf(turn).filter(isFile));
+
+const withoutAnyFile = memoize((turn: Turn) => withNotes(turn, filesOf(turn)));
+
 /**
  * Some turns of a branch, oldest first, with a note in place of each file that was refused.
  *
  * @param count How many of the first turns are wanted.
  */
 export function withoutRefusedFiles(turns: readonly Turn[], count = turns.length): Turn[] {
-  const refused = new Set([...refusedFiles(turns).values()].flat());
-  const noted = (part: Content) => (isFile(part) && refused.has(part) ? noteOf(part) : part);
-  return turns.slice(0, count).map((turn) => mapParts(turn, (parts) => parts.map(noted)));
-}
-
-/** The same for turns that come newest first. Only what follows a file decides whether it was refused. */
-async function* skipRefusedFiles(earlier: AsyncIterable<Turn> | Iterable<Turn>) {
-  const read: Turn[] = [];
-  let hasRefusal = false;
-  for await (const turn of earlier) {
-    read.push(turn);
-    hasRefusal ||= isRefused(turn);
-    const isInDoubt = hasRefusal && filesIn(messagesOf([turn])).length > 0;
-    yield isInDoubt ? withoutRefusedFiles(read.toReversed(), 1)[0]! : turn;
-  }
+  const refused = [...refusedFiles(turns).values()].flat();
+  return turns.slice(0, count).map((turn) => withNotes(turn, refused));
 }
 
 /**
@@ -55,7 +51,8 @@ export async function fitBudget(
   let room = budget;
   let bytes = 0;
   let pictures = filesIn(current.input).filter(isImage).length;
-  const thin = (part: Content): Content => {
+  /** Charges a part to the budget, or a note in its place. Says whether the part itself goes. */
+  const admit = (part: Content): boolean => {
     const isTooMuch =
       (part.type === 'data' && bytes + part.blob.size > FILE_BYTES) ||
       (isImage(part) && pictures >= MAX_PICTURES);
@@ -63,11 +60,24 @@ export async function fitBudget(
       isFile(part) && questions > 0 && (isTooMuch || costOf(part) > room) ? noteOf(part) : part;
     if (sent.type === 'data') bytes += sent.blob.size;
     if (isImage(sent)) pictures++;
-    room -= costOf(sent);
-    return sent;
+    // Once the room is gone, it does not matter by how much.
+    if (room >= 0) room -= costOf(sent);
+    return sent === part;
   };
-  for await (const turn of skipRefusedFiles(earlier)) {
-    exchange.push(mapParts(withoutAsides(turn), (parts) => parts.map(thin)));
+  const read: Turn[] = [];
+  let hasRefusal = false;
+  for await (const stored of earlier) {
+    read.push(stored);
+    hasRefusal ||= isRefused(stored);
+    // Only what follows a file decides whether it was refused.
+    const isInDoubt = hasRefusal && filesOf(stored).length > 0;
+    const turn = withoutAsides(isInDoubt ? withoutRefusedFiles(read.toReversed(), 1)[0]! : stored);
+    const lost: Content[] = [];
+    for (const { contents } of [...turn.output, ...turn.input]) {
+      for (const part of contents) if (!admit(part)) lost.push(part);
+    }
+    const losesAll = lost.length > 0 && lost.length === filesOf(turn).length;
+    exchange.push(losesAll ? withoutAnyFile(turn) : withNotes(turn, lost));
     for (const { context } of turn.input) room -= lengthOfCircumstances({ context });
     // The exchange under way is sent whole, whatever it costs.
     if (room < 0 && questions > 0) return kept.reverse();
@@ -87,9 +97,12 @@ export async function fitBudget(
  */
 export function toRequestMessages(turns: readonly Turn[], known = 0): ChatMessage[] {
   turns = turns.map(withoutAsides);
-  const all = messagesOf(turns);
-  const responded = new Set(contentsOf(all, 'approval-response').map((part) => part.approvalId));
-  const approvals = contentsOf(all, 'approval-request').filter(
+  const all: Content[] = [];
+  for (const turn of turns) all.push(...partsOf(turn));
+  const responded = new Set(
+    contentsOf([{ contents: all }], 'approval-response').map((part) => part.approvalId),
+  );
+  const approvals = contentsOf([{ contents: all }], 'approval-request').filter(
     ({ pageTool, approvalId }) => !pageTool && responded.has(approvalId),
   );
   const asked = new Set(approvals.map(({ approvalId }) => approvalId));
@@ -101,41 +114,45 @@ export function toRequestMessages(turns: readonly Turn[], known = 0): ChatMessag
       if (part.type !== 'tool-call') return true;
       return !part.incomplete && (paired.has(part) || (part.serverRun && !isCutShort(turn)));
     };
-    const mend = (part: Content) => (isCutShort(turn) ? withoutReference(part) : [part]);
-    return messagesOf([
-      mapParts(turn, (parts) => withMentionIds(parts).filter(isSent).map(forModel).flatMap(mend)),
-    ])
-      .map(({ metadata, options, place, ...message }, index) => ({
-        ...message,
-        id: message.id ?? `${turn.id}-${index}`,
-        contents: message.role === 'user' ? withQuotedText(message.contents) : message.contents,
-      }))
-      .filter(({ contents }) => contents.length > 0);
+    // Copies, since the host's code may change a request in place.
+    return toMessages(withOnly(turn, isSent)).map((message) => ({
+ ...message, contents: [...message.contents] }));
   });
 }
+
+const toMessages = memoize((turn: Turn): ChatMessage[] => {
+  const mend = (part: Content) => (isCutShort(turn) ? withoutReference(part) : [part]);
+  return messagesOf([mapParts(turn, (parts) => withMentionIds(parts).map(forModel).flatMap(mend))])
+    .map(({ metadata, options, place, ...message }, index) => ({
+      ...message,
+      id: message.id ?? `${turn.id}-${index}`,
+      contents: message.role === 'user' ? withQuotedText(message.contents) : message.contents,
+    }))
+    .filter(({ contents }) => contents.length > 0);
+});
 
 /**
  * A turn without what is only there to be watched: steps, progress and the work of sub-agents. A
  * sub-agent's call stays if the page or the visitor has to answer it.
  */
-export function withoutAsides(turn: Turn): Turn {
+export const withoutAsides = memoize((turn: Turn): Turn => {
   const asked = new Set(contentsOf(turn.output, 'approval-request').map(({ callId }) => callId));
   const isKept = (part: Content) => {
     if (part.type === 'step' || (part.type === 'tool-result' && part.preliminary)) return false;
     if (!part.subagentId || 'approvalId' in part) return true;
     return part.type === 'tool-call' && (!part.serverRun || asked.has(part.callId));
   };
-  return mapParts(turn, (parts) => parts.filter(isKept));
-}
+  return withOnly(turn, isKept);
+});
 
 /**
  * The calls that have a result or an approval, and the results that have either before them. Some
  * services use the same ids in every turn, so an answer belongs to the latest call with its id.
  */
-function pairCalls(messages: readonly ChatMessage[], asked: ReadonlySet<string>): Set<Content> {
+function pairCalls(parts: readonly Content[], asked: ReadonlySet<string>): Set<Content> {
   const paired = new Set<Content>();
   const latest = new Map<string | undefined, Content>();
-  for (const part of messages.flatMap(({ contents }) => contents)) {
+  for (const part of parts) {
     if (part.type === 'tool-call') latest.set(part.callId, part);
     const isApproval = part.type === 'approval-request' && asked.has(part.approvalId);
     if (!isApproval && part.type !== 'tool-result') continue;
@@ -159,6 +176,17 @@ function withoutReference(part: Content): Content[] {
   return [json.includes('"itemId":') ? bare : part];
 }
 
+function withOnly(turn: Turn, isKept: (part: Content) => boolean | undefined): Turn {
+  return partsOf(turn).every(isKept) ? turn : mapParts(turn, (parts) => parts.filter(isKept));
+}
+
+/** A turn with a note in place of each of these files. */
+function withNotes(turn: Turn, files: readonly Content[]): Turn {
+  const isLost = (part: Content): part is FileContent => isFile(part) && files.includes(part);
+  if (!filesOf(turn).some(isLost)) return turn;
+  return mapParts(turn, (parts) => parts.map((part) => (isLost(part) ? noteOf(part) : part)));
+}
+
 function mapParts(turn: Turn, change: (parts: readonly Content[]) => Content[]): Turn {
   const map = (messages: readonly ChatMessage[]) =>
     messages.map((message) => ({ ...message, contents: change(message.contents) }));
@@ -170,7 +198,7 @@ function isImage(part: Content): boolean {
   return (part.type === 'data' ? part.blob.type : (part.mediaType ?? '')).startsWith('image/');
 }
 
-function costOf(part: Content): number {
+const costOf = memoize((part: Content): number => {
   if (part.type === 'data')
     return isTextFile({ type: part.blob.type, name: part.name }) ? part.blob.size : FILE_COST;
   if (part.type === 'uri') return FILE_COST;
@@ -180,8 +208,8 @@ function costOf(part: Content): number {
   return (
     JSON.stringify(rest).length + (echo ? Math.min(JSON.stringify(echo).length, FILE_COST) : 0)
   );
-}
+});
 
-function noteOf({ name = 'A file' }: FileContent): Content {
+const noteOf = memoize(({ name = 'A file' }: FileContent): Content => {
   return { type: 'text', text: `[${name} was attached here, and is no longer included.]` };
-}
+});

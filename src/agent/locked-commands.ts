@@ -32,6 +32,7 @@ export async function carryOut(
       return true;
     case 'stop-all':
       await (await thread.guard.cancelAndAcquireUser(thread.store.ref.userId)).release();
+      thread.store.site.bus.post({ type: 'halted', userId: thread.store.ref.userId });
       return true;
   }
 }

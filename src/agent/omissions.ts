@@ -1,8 +1,7 @@
-import { filesIn } from '../model/content.js';
 import { defined } from '../model/defined.js';
 import type { Omissions, Turn } from '../model/turn.js';
 import { latestOmissions } from '../transcript/memory.js';
-import { fitBudget, withoutAsides } from './history.js';
+import { filesOf, fitBudget, withoutAsides } from './history.js';
 
 export interface FittedHistory {
   /** Oldest first, ending with the current one. */
@@ -29,7 +28,7 @@ export async function fitHistory(
     const sent = filesOf(turn);
     return filesOf(stored.get(turn.id) ?? turn)
       .filter((file) => !sent.includes(file))
-      .map(({ name }) => defined({ turnId: turn.id, name }));
+      .map(({ name }) => ({ turnId: turn.id, ...(name !== undefined && { name }) }));
   });
   const omitted = defined({
     throughId: turns[0]?.parentId ?? undefined,
@@ -37,7 +36,5 @@ export async function fitHistory(
   });
   return hasAny(omitted) || hasAny(latestOmissions(turns)) ? { turns, omitted } : { turns };
 }
-
-const filesOf = ({ input, output }: Turn) => filesIn([...input, ...output]);
 
 const hasAny = (omitted: Omissions | undefined) => Boolean(omitted?.throughId ?? omitted?.files);

@@ -21,9 +21,13 @@ import {
 } from './entries.js';
 import { admit } from './merge.js';
 
+type Entries = Map<string, { readonly entry: Entry; readonly seq: number }>;
+
+/** Turns lie apart from the rest, so that a long thread adds nothing to the cost of a record. */
 interface Shelf {
   row?: ThreadRow | undefined;
-  readonly entries: Map<string, { readonly entry: Entry; readonly seq: number }>;
+  turns: Entries;
+  others: Entries;
 }
 
 /* eslint-disable @typescript-eslint/require-await -- `async` turns a throw into a rejection. */
@@ -39,24 +43,31 @@ export class MemoryStore implements CacheStore {
     const copies = new Map<string, Shelf>();
     for (const write of writes) {
       const before = shelves.get(write.threadId);
-      const shelf = copies.get(write.threadId) ?? { ...before, entries: new Map(before?.entries) };
+      const shelf = copies.get(write.threadId) ?? {
+        row: before?.row,
+        turns: before?.turns ?? (new Map() as Entries),
+        others: new Map(before?.others),
+      };
+      const changesTurns = write.kind === 'turn' || write.kind === 'revision';
+      if (changesTurns && shelf.turns === before?.turns) shelf.turns = new Map(shelf.turns);
       copies.set(write.threadId, shelf);
       if (write.kind === 'erase') {
-        for (const [key, { entry }] of shelf.entries) {
-          if (isLocal(entry) && key.startsWith(`record/${write.prefix}`)) shelf.entries.delete(key);
+        for (const [key, { entry }] of shelf.others) {
+          if (isLocal(entry) && key.startsWith(`record/${write.prefix}`)) shelf.others.delete(key);
         }
         continue;
       }
       if (write.kind === 'revision') {
-        for (const id of write.dropped) shelf.entries.delete(`turn/${id}`);
+        for (const id of write.dropped) shelf.turns.delete(`turn/${id}`);
         if (shelf.row && !shelf.row.buried) shelf.row = { ...shelf.row, ...write.row };
         continue;
       }
-      const admission = admit(shelf.row, shelf.entries.get(keyOf(write))?.entry, write);
+      const part = write.kind === 'turn' ? 'turns' : 'others';
+      const admission = admit(shelf.row, shelf[part].get(keyOf(write))?.entry, write);
       if (!admission) continue;
-      if (admission.clear) shelf.entries.clear();
+      if (admission.clear) [shelf.turns, shelf.others] = [new Map(), new Map()];
       shelf.row = admission.row;
-      shelf.entries.set(keyOf(write), { entry: write, seq: isLocal(write) ? 0 : ++this.#seq });
+      shelf[part].set(keyOf(write), { entry: write, seq: isLocal(write) ? 0 : ++this.#seq });
     }
     for (const [threadId, shelf] of copies) shelves.set(threadId, shelf);
     this.#users.set(userId, shelves);
@@ -77,7 +88,7 @@ export class MemoryStore implements CacheStore {
   }
 
   async readBranch(ref: ThreadRef, leafId: string, limit: number): Promise<TurnEntry[]> {
-    const entries = this.#shelves(ref.userId, ref.threadId)[0]?.entries;
+    const entries = this.#shelves(ref.userId, ref.threadId)[0]?.turns;
     const branch: TurnEntry[] = [];
     for (let id: string | null = leafId; id !== null && branch.length < limit;) {
       const turn: Entry | undefined = entries?.get(`turn/${id}`)?.entry;
@@ -89,23 +100,18 @@ export class MemoryStore implements CacheStore {
   }
 
   async readChildren(ref: ThreadRef, parentIds: readonly (string | null)[]): Promise<string[][]> {
-    const turns = this.#entries(ref.userId, ref.threadId).filter((entry) => entry.kind === 'turn');
-    return parentIds.map((parentId) =>
-      turns
-        .filter((turn) => turn.parentId === parentId)
-        .sort(compareTurns)
-        .map(({ id }) => id),
-    );
+    const children = new Map(parentIds.map((id) => [id, [] as TurnEntry[]]));
+    for (const turn of this.#turns(ref)) children.get(turn.parentId)?.push(turn);
+    return parentIds.map((parentId) => children.get(parentId)!.sort(compareTurns).map(({ id }) => id));
   }
 
   async readTurns(ref: ThreadRef): Promise<TurnEntry[]> {
-    return this.#entries(ref.userId, ref.threadId)
-      .filter((entry) => entry.kind === 'turn')
-      .sort(compareTurns);
+    return this.#turns(ref).sort(compareTurns);
   }
 
   async readRecords(userId: string, { threadId, prefix }: RecordQuery): Promise<RecordEntry[]> {
-    return this.#entries(userId, threadId)
+    return this.#shelves(userId, threadId)
+.flatMap(({ others }) => [...others.values()].map(({ entry }) => entry))
       .filter((entry) => entry.kind === 'record')
       .filter(({ name }) => name.startsWith(prefix))
       .sort((a, b) => compareText(a.name, b.name));
@@ -113,7 +119,7 @@ export class MemoryStore implements CacheStore {
 
   async readChanges(userId: string, cursor: number, limit: number): Promise<Changes> {
     const changed = this.#shelves(userId)
-      .flatMap(({ entries }) => [...entries.values()])
+      .flatMap(({ turns, others }) => [...turns.values(), ...others.values()])
       .filter(({ seq }) => seq > cursor)
       .sort((a, b) => a.seq - b.seq)
       .slice(0, limit);
@@ -132,9 +138,8 @@ export class MemoryStore implements CacheStore {
     return shelf ? [shelf] : [];
   }
 
-  #entries(userId: string, threadId?: string): Entry[] {
-    return this.#shelves(userId, threadId).flatMap(({ entries }) =>
-      Array.from(entries.values(), ({ entry }) => entry),
-    );
+  #turns({ userId, threadId }: ThreadRef): TurnEntry[] {
+    const turns = this.#shelves(userId, threadId)[0]?.turns.values() ?? [];
+    return [...turns].map(({ entry }) => entry as TurnEntry);
   }
 }

@@ -29,6 +29,8 @@ export type NoticeBody =
   | { readonly type: 'moved'; readonly to: string }
   /** The user has opened an agent, or acted in one. */
   | { readonly type: 'present' }
+  /** The user's runs have been ended, since a page has passed to somebody else. */
+  | { readonly type: 'halted' }
   /** All that the user had here is gone, so no page may go on showing what they typed. */
   | { readonly type: 'user-removed' }
   /** An open turn so far. `seq` rises by one for each update. Sent when it opens and on `catch-up`. */
