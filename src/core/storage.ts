@@ -17,6 +17,7 @@ export type {
   UnsyncedThread,
   SearchHit,
   SearchOptions,
+  SearchProgress,
   StorageUsage,
   ThreadPage,
   TransferProgress,

@@ -106,6 +106,15 @@ export interface ThreadPage {
 export interface SearchOptions extends ThreadFilter {
   /** 20 by default. */
   readonly limit?: number;
+  /** Called a few times a second while a first search indexes many threads, the newest first. */
+  readonly onProgress?: (progress: SearchProgress) => void;
+}
+
+export interface SearchProgress {
+  /** Those found so far. */
+  readonly hits: readonly SearchHit[];
+  /** How much has been searched, from 0 to 1. */
+  readonly share: number;
 }
 
 export interface SearchHit {

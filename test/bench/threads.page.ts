@@ -73,9 +73,16 @@ export async function index(threads) {
     for (const { duration } of tasks.getEntries()) longestTask = Math.max(longestTask, duration);
   });
   observer.observe({ type: 'longtask' });
-  const total = await time(() => repositories.get(threads).search('user', ''));
+  const start = performance.now();
+  let first = Infinity;
+  const onProgress = ({ hits }) => {
+    if (hits.length > 0) first = Math.min(first, performance.now() - start);
+  };
+  const total = await time(() =>
+    repositories.get(threads).search('user', word(500), { onProgress }),
+  );
   observer.disconnect();
-  return { total, longestTask };
+  return { total, first, longestTask };
 }
 
 export async function search(threads, runs) {

@@ -10,6 +10,7 @@ const [FEW, MANY] = [50, 5000];
 const RUNS = 11;
 const MAX_LIST_RATIO = 2;
 const MAX_SEARCH_MS = 100;
+const MAX_FIRST_SHARE = 0.2;
 
 const entry = fileURLToPath(new URL('threads.page.ts', import.meta.url));
 const [{ output }] = await build({
@@ -38,13 +39,18 @@ try {
   const [few, many] = await call('list', RUNS);
   report(`First page of ${FEW} threads`, few);
   report(`First page of ${MANY} threads`, many);
-  const { total, longestTask } = await call('index', MANY);
+  const { total, first, longestTask } = await call('index', MANY);
   report('First search, which builds the index', total);
+  report(
+    `Its first hits (${(first / total).toFixed(2)} of that; at most ${MAX_FIRST_SHARE})`,
+    first,
+  );
   report('Its longest task (0 if none took 50 ms)', longestTask);
   const searches = await call('search', MANY, RUNS);
   for (const { name, hits, median } of searches) report(`Search: ${name} (${hits} hits)`, median);
 
-  if (many > few * MAX_LIST_RATIO || searches.some(({ median }) => median >= MAX_SEARCH_MS)) {
+  const isSlow = searches.some(({ median }) => median >= MAX_SEARCH_MS);
+  if (many > few * MAX_LIST_RATIO || first > total * MAX_FIRST_SHARE || isSlow) {
     console.error('A target was missed.');
     process.exitCode = 1;
   }

@@ -4,6 +4,7 @@ import type {
   ExportOptions,
   IChatThreadRepository,
   SearchHit,
+  SearchProgress,
 } from '../../model/repository.js';
 import type { Ability, Owner } from '../../owners/owner.js';
 import { RECORDS } from '../../storage/records.js';
@@ -37,6 +38,8 @@ export class ThreadListing {
   hits: readonly SearchHit[] | undefined;
   /** How many hits there are, shown or not, if that is known. */
   hitCount: number | undefined;
+  /** From 0 to 1, while a first search of many threads has only some of its `hits`. */
+  searchedShare: number | undefined;
   query = '';
 
   readonly #session: Session;
@@ -51,6 +54,8 @@ export class ThreadListing {
   #hasMoreToPull = false;
   #pins = new Set<string>();
   #pages = 1;
+  /** Aborts when the query changes. */
+  #asked = new AbortController();
   #isReading = false;
   #isStale = false;
 
@@ -133,7 +138,9 @@ export class ThreadListing {
   search(query: string): void {
     this.query = query;
     this.#pages = 1;
-    if (!this.isSearching) this.hits = undefined;
+    this.#asked.abort();
+    this.#asked = new AbortController();
+    if (!this.isSearching) this.hits = this.searchedShare = undefined;
     this.#onChange();
     void this.#refresh();
   }
@@ -174,12 +181,14 @@ export class ThreadListing {
     this.#isReading = true;
     while (this.#isStale && !this.signal.aborted) {
       this.#isStale = false;
+      const asked = this.#asked.signal;
       try {
         await (this.isSearching ? this.#readHits() : this.#readThreads());
         this.#readError = undefined;
       } catch (error) {
-        this.#readError = toErrorInfo(error);
+        if (!asked.aborted) this.#readError = toErrorInfo(error);
       }
+      if (!asked.aborted) this.searchedShare = undefined;
       this.#onChange();
     }
     this.#isReading = false;
@@ -225,11 +234,17 @@ export class ThreadListing {
 
   async #readHits(): Promise<void> {
     const { repository, userId, agentId } = this;
-    const { query, signal } = this;
+    const { query } = this;
+    const signal = AbortSignal.any([this.signal, this.#asked.signal]);
     const shown = this.#pages * HITS_PER_PAGE;
+    const onProgress = ({ hits, share }: SearchProgress) => {
+      if (signal.aborted) return;
+      [this.hits, this.searchedShare, this.#hasMore] = [hits.slice(0, shown), share, false];
+      this.#onChange();
+    };
     const { hits: given } = await this.#owner.list({ query, signal });
     const [hits, pinned] = await Promise.all([
-      given ?? repository.search(userId, query, { agentId, limit: shown + 1, signal }),
+      given ?? repository.search(userId, query, { agentId, limit: shown + 1, signal, onProgress }),
       repository.getThreads(userId, { agentId, pinned: true, limit: Infinity, signal }),
     ]);
     const isWhole = given !== undefined || hits.length <= shown;

@@ -141,6 +141,12 @@ export const styles = css`
     font-weight: normal;
   }
 
+  progress.searched {
+    display: block;
+    inline-size: calc(100% - 1.3em);
+    margin: -0.5em auto 0.5em;
+  }
+
   .quiet {
     color: var(--_muted);
   }

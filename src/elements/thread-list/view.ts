@@ -117,7 +117,7 @@ export class ThreadListView {
       </label>
       <div class="scroller">
         <div role="status">${listing && this.#renderStatus(listing, words)}</div>
-        ${tasks && this.#renderRows(tasks, words)}
+        ${renderProgress(listing?.searchedShare, words)} ${tasks && this.#renderRows(tasks, words)}
       </div>
       ${tasks && [tasks.render(words, locale), listing?.can('transfer') ? renderTransferMenu(this.#host.renderRoot, tasks, this.#popups, words) : nothing]}
     </nav>`;
@@ -143,7 +143,8 @@ export class ThreadListView {
     }
     if (!isSearching)
       return threads?.length === 0 && !listing.isPulling ? note(words.noChats) : nothing;
-    if (!hits?.length) return note(hits ? words.noResults : words.searching);
+    if (!hits || listing.searchedShare !== undefined) return note(words.searching);
+    if (hits.length === 0) return note(words.noResults);
     const counted = hitCount === undefined ? words.moreResults : words.results;
     return note(locale.count(counted, hitCount ?? hits.length), 'group');
   }
@@ -259,4 +260,10 @@ export class ThreadListView {
       moveAmong(rows, -1, event);
     }
   };
+}
+
+/** It lies outside the status, or a screen reader would announce each step. */
+function renderProgress(share: number | undefined, words: ShellWords) {
+  if (share === undefined) return nothing;
+  return html`<progress class="searched" aria-label=${words.searching} value=${share}></progress>`;
 }

@@ -13,6 +13,15 @@ import { TextIndex } from './text-index.js';
 
 const CHANGES_PER_READ = 500;
 const KEY_TRIALS = 3;
+/** What is indexed ahead of a long log, which begins with the oldest. */
+const NEWEST = { threads: 50, turns: 20 };
+
+export interface UpdateOptions {
+  readonly includeEncrypted: boolean;
+  readonly signal?: AbortSignal | undefined;
+  /** Called between the pages of a long log. The index stays as it is meanwhile. */
+  readonly onPause?: ((index: TextIndex, threadCount: number) => Promise<void>) | undefined;
+}
 
 type Source = TurnEntry | RecordEntry;
 
@@ -29,7 +38,7 @@ export function searchableText({ text, input = [], output = [] }: Body): string 
  */
 export class Indexer {
   #index = new TextIndex();
-  readonly #threads = new Map<string, ThreadEntry>();
+  readonly #threads = new Map<string, Pick<ThreadEntry, 'agentId' | 'createdAt'>>();
   /** Sealed entries that have yet to be opened, by agent and key. */
   readonly #sealed = new Map<string, Source[]>();
   #cursor = 0;
@@ -39,12 +48,16 @@ export class Indexer {
   constructor(readonly userId: string) {}
 
   /** What an aborted update has indexed is kept for the next. */
-  update(scope: Scope, includeEncrypted: boolean, signal?: AbortSignal): Promise<TextIndex> {
+  update(scope: Scope, { includeEncrypted, signal, onPause }: UpdateOptions): Promise<TextIndex> {
     const updated = this.#queue.then(async () => {
       const pace = createPace(signal);
+      const locked = new Set<string>();
       await this.#checkLog(scope);
-      await this.#readChanges(scope, pace);
-      if (includeEncrypted) await this.#openSealed(scope, pace);
+      for await (const _ of this.#readChanges(scope, pace, onPause !== undefined)) {
+        if (includeEncrypted) await this.#openSealed(scope, pace, locked);
+        await onPause?.(this.#index, this.#threads.size);
+      }
+      if (includeEncrypted) await this.#openSealed(scope, pace, locked);
       return this.#index;
     });
     this.#queue = updated.catch(() => {});
@@ -73,7 +86,8 @@ export class Indexer {
     this.#cursor = 0;
   }
 
-  async #readChanges(scope: Scope, pace: () => Promise<void>): Promise<void> {
+  /** Yields before each full page, which shows that the log is long. */
+  async *#readChanges(scope: Scope, pace: () => Promise<void>, wantsNewest: boolean) {
     for (;;) {
       const changes = await scope.entryStore.readChanges(
         this.userId,
@@ -81,11 +95,32 @@ export class Indexer {
         CHANGES_PER_READ,
       );
       if (changes.cursor === this.#cursor) return;
+      if (changes.entries.length === CHANGES_PER_READ) {
+        if (wantsNewest && this.#cursor === 0) await this.#readNewest(scope, pace);
+        yield;
+      }
       for (const entry of changes.entries) {
         await pace();
         await this.#take(scope, entry);
       }
       this.#cursor = changes.cursor;
+    }
+  }
+
+  async #readNewest(scope: Scope, pace: () => Promise<void>): Promise<void> {
+    const { entryStore } = scope;
+    const { userId } = this;
+    const rows = await entryStore.listThreads(userId, { limit: NEWEST.threads });
+    const turns = rows.map(async (row) => {
+      const { threadId, headId } = row;
+      this.#threads.set(threadId, row);
+      return headId === null
+        ? []
+        : entryStore.readBranch({ userId, threadId }, headId, NEWEST.turns);
+    });
+    for (const entry of (await Promise.all(turns)).flat()) {
+      await pace();
+      await this.#take(scope, entry);
     }
   }
 
@@ -101,8 +136,10 @@ export class Indexer {
     waiting.push(entry);
   }
 
-  async #openSealed(scope: Scope, pace: () => Promise<void>): Promise<void> {
+  /** @param locked The groups whose key this update has found to be wrong. */
+  async #openSealed(scope: Scope, pace: () => Promise<void>, locked: Set<string>): Promise<void> {
     for (const [group, waiting] of this.#sealed) {
+      if (locked.has(group)) continue;
       const failed: Source[] = [];
       let next = 0;
       try {
@@ -112,6 +149,7 @@ export class Indexer {
           const entry = waiting[next++]!;
           if (!(await this.#add(scope, entry))) failed.push(entry);
         }
+        if (failed.length === next && next >= KEY_TRIALS) locked.add(group);
       } finally {
         this.#sealed.set(group, [...waiting.slice(next), ...(failed.length < next ? [] : failed)]);
       }

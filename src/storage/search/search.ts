@@ -8,8 +8,11 @@ import { Indexer, searchableText } from './indexer.js';
 import { queryTermsOf } from './matching.js';
 import type { Passage } from './shard.js';
 import { snippetOf } from './snippet.js';
+import type { TextIndex } from './text-index.js';
 
 const DEFAULT_LIMIT = 20;
+/** The least time between two reports of progress, each of which reads its hits. */
+const REPORT_MS = 400;
 /** How many users' indexes a repository keeps in memory. */
 const MAX_INDEXES = 8;
 
@@ -20,9 +23,31 @@ export async function search(
   scope: Scope,
   userId: string,
   query: string,
-  { agentId, includeEncrypted = true, limit = DEFAULT_LIMIT, signal }: SearchOptions = {},
+  options: SearchOptions = {},
 ): Promise<SearchHit[]> {
-  const index = await indexerFor(scope, userId).update(scope, includeEncrypted, signal);
+  const { includeEncrypted = true, signal, onProgress } = options;
+  const find = (index: TextIndex) => findHits(scope, userId, index, query, options);
+  let reportedAt = -Infinity;
+  let total: number | undefined;
+  const report = async (index: TextIndex, threadCount: number) => {
+    if (performance.now() - reportedAt < REPORT_MS) return;
+    const share = total ? Math.min(1, threadCount / total) : 0;
+    onProgress?.({ hits: await find(index), share });
+    reportedAt = performance.now();
+    // Counting takes a while, so the first hits do not wait for it.
+    total ??= (await allRows(scope, userId)).length;
+  };
+  const onPause = onProgress && report;
+  return find(await indexerFor(scope, userId).update(scope, { includeEncrypted, signal, onPause }));
+}
+
+async function findHits(
+  scope: Scope,
+  userId: string,
+  index: TextIndex,
+  query: string,
+  { agentId, includeEncrypted = true, limit = DEFAULT_LIMIT, signal }: SearchOptions,
+): Promise<SearchHit[]> {
   const terms = queryTermsOf(query);
   if (terms.length === 0) return [];
 
@@ -56,7 +81,7 @@ export async function countHits(
   query: string,
   { agentId, signal }: Pick<SearchOptions, 'agentId' | 'signal'>,
 ): Promise<number> {
-  const index = await indexerFor(scope, userId).update(scope, true, signal);
+  const index = await indexerFor(scope, userId).update(scope, { includeEncrypted: true, signal });
   const passages = withoutEchoes([...index.find(queryTermsOf(query))]);
   const having = new Set(passages.map(({ threadId }) => threadId));
   const readable = new Set<string>();
