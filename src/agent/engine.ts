@@ -7,6 +7,7 @@ import type { TurnPlan } from './commands.js';
 import { connect, type Extensions } from './connect.js';
 import { rejoinRun } from './rejoin.js';
 import { readRunId } from './reply.js';
+import { buildRequest } from './request.js';
 import { startRun, type Run } from './run.js';
 
 /** How long a run waits for a page to bring fresh headers, and how often it asks. */
@@ -42,6 +43,14 @@ export class Engine {
     if (!client.stop) return false;
     await untilAborted(client.stop(run, { signal, onWait: () => undefined }), signal);
     signal.throwIfAborted();
+    return true;
+  }
+
+  /** Builds a request on the newest branch and drops it, so that the next finds its history read. */
+  async readAhead(plan: TurnPlan, { store }: Environment): Promise<boolean> {
+    const row = await store.readRow();
+    if (row && !row.buried)
+      await buildRequest(store, { ...plan, parentId: row.headId }, plan.settings);
     return true;
   }
 

@@ -116,7 +116,9 @@ export function toRequestMessages(turns: readonly Turn[], known = 0): ChatMessag
     };
     // Copies, since the host's code may change a request in place.
     return toMessages(withOnly(turn, isSent)).map((message) => ({
- ...message, contents: [...message.contents] }));
+      ...message,
+      contents: [...message.contents],
+    }));
   });
 }
 

@@ -7,7 +7,7 @@ import { isSameJson } from './agent-state.js';
 
 const PAGE = 50;
 /** How long the turns of a walk are kept for the next one. */
-export const KEPT_MS = 30_000;
+const KEPT_MS = 30_000;
 /** How many threads' turns are kept at once, which bounds a server's memory. */
 const MAX_KEPT = 16;
 
@@ -85,7 +85,7 @@ export async function* walkBack(store: ThreadStore, leafId: string | null): Asyn
   };
 
   const unvisited = [leaf];
-  for (let turn; (turn = unvisited.pop()); ) {
+  for (let turn; (turn = unvisited.pop());) {
     turns.set(turn.id, turn);
     yield turn;
     if (unvisited.length > 0) continue;

@@ -102,7 +102,12 @@ export class MemoryStore implements CacheStore {
   async readChildren(ref: ThreadRef, parentIds: readonly (string | null)[]): Promise<string[][]> {
     const children = new Map(parentIds.map((id) => [id, [] as TurnEntry[]]));
     for (const turn of this.#turns(ref)) children.get(turn.parentId)?.push(turn);
-    return parentIds.map((parentId) => children.get(parentId)!.sort(compareTurns).map(({ id }) => id));
+    return parentIds.map((parentId) =>
+      children
+        .get(parentId)!
+        .sort(compareTurns)
+        .map(({ id }) => id),
+    );
   }
 
   async readTurns(ref: ThreadRef): Promise<TurnEntry[]> {
@@ -111,7 +116,7 @@ export class MemoryStore implements CacheStore {
 
   async readRecords(userId: string, { threadId, prefix }: RecordQuery): Promise<RecordEntry[]> {
     return this.#shelves(userId, threadId)
-.flatMap(({ others }) => [...others.values()].map(({ entry }) => entry))
+      .flatMap(({ others }) => [...others.values()].map(({ entry }) => entry))
       .filter((entry) => entry.kind === 'record')
       .filter(({ name }) => name.startsWith(prefix))
       .sort((a, b) => compareText(a.name, b.name));

@@ -8,7 +8,7 @@ import type { PortablePolicies } from '../storage/policy/portable.js';
 export const MESSAGE_VERSION = 2;
 
 export interface EngineCall {
-  readonly call: 'start' | 'stopAtBackend';
+  readonly call: 'start' | 'stopAtBackend' | 'readAhead';
   readonly plan: TurnPlan;
 }
 

@@ -33,7 +33,9 @@ export function callTools(count, resultLength) {
       yield { contents: [calls < count ? call('read', `c${calls++}`) : text('Done')] };
     },
   };
-  const tools = [{ name: 'read', execute: () => ({ page: `${calls} `.padEnd(resultLength, 'x') }) }];
+  const tools = [
+    { name: 'read', execute: () => ({ page: `${calls} `.padEnd(resultLength, 'x') }) },
+  ];
   return countReads({ client, tools, maxSteps: count + 1 }, (tab) => ask(tab, 'Go', 'Done'));
 }
 
@@ -48,7 +50,11 @@ export function sendPictures(count, bytes) {
   return countReads({ client }, async (tab) => {
     for (let n = 0; n < count; n++) {
       const blob = new Blob([new Uint8Array(bytes)], { type: 'image/png' });
-      await ask(tab, [text('What is this?'), { type: 'data', blob, name: `${n}.png` }], `Answer ${n}`);
+      await ask(
+        tab,
+        [text('What is this?'), { type: 'data', blob, name: `${n}.png` }],
+        `Answer ${n}`,
+      );
     }
   });
 }

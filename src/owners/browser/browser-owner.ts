@@ -9,6 +9,7 @@ import { later, SPARE_PARTS_MS } from '../../model/timers.js';
 import { abilitiesOf } from '../../protocols/abilities.js';
 import type { Notice } from '../../storage/notices.js';
 import type { WorkerLink } from '../../worker/link.js';
+import { RECORDS } from '../../storage/records.js';
 import type { EngineCall, Task, ThreadTask, WorkerReply } from '../../worker/messages.js';
 import { loadEngine } from '../late.js';
 import { executeLocally, loadInPage } from '../local.js';
@@ -21,6 +22,8 @@ const loadFrame = importOnFirstUse(() => import('../../frame/frame-client.js'));
 
 /** After a thread has been painted, and before anybody has typed a message. */
 const WAKE_AFTER_MS = 500;
+/** While the visitor types. An idle worker, and the turns that it has read, last twice as long. */
+const READ_AHEAD_MS = 15_000;
 
 /** The browser keeps the threads. Replies run in the worker where they can, and else in the page. */
 export async function browserOwner(workspace: Workspace): Promise<Owner> {
@@ -52,6 +55,7 @@ class BrowserRuns {
   /** With a frame the engine runs in the page, and only its requests run in the frame's worker. */
   #frame: FrameClient | undefined;
   #frameFault: string | undefined;
+  #readAheadOf = { threadId: '', at: 0 };
 
   constructor(workspace: Workspace) {
     this.#workspace = workspace;
@@ -153,6 +157,10 @@ class BrowserRuns {
     };
     // A ping keeps the worker alive for its runs.
     if (notice.type === 'heartbeat') void this.#worker?.send();
+    if (notice.type === 'changed' && notice.records?.[0]?.startsWith(RECORDS.unsent)) {
+      // If this fails, the send reads the history itself, and reports what it finds.
+      this.#readAhead(threadId).catch(() => undefined);
+    }
     if (!('agentId' in notice) || notice.agentId !== workspace.agentId) return;
     if (notice.type === 'ended') this.#frame?.drop({ threadId, turnId: notice.turn.id });
     if (notice.type === 'need-headers') this.#supplyHeaders(threadId, notice.askId).catch(report);
@@ -162,6 +170,24 @@ class BrowserRuns {
         .then(({ giveVerdict }) => giveVerdict(store, notice, workspace.settings.tools))
         .catch(report);
     }
+  }
+
+  /** A draft is soon sent, so the worker is woken, and reads the history that the request will need. */
+  async #readAhead(threadId: string): Promise<void> {
+    const { agentId, settings } = this.#workspace;
+    const last = this.#readAheadOf;
+    if (last.threadId === threadId && Date.now() - last.at < READ_AHEAD_MS) return;
+    if (!settings.endpoint && !settings.client) return;
+    this.#readAheadOf = { threadId, at: Date.now() };
+    const { stateful, historyBudget } = settings;
+    const input = [{ role: 'user', contents: [] }] as const;
+    const plan = {
+      turnId: '',
+      parentId: null,
+      input,
+      settings: { agentId, stateful, historyBudget },
+    };
+    await this.#toEngine(threadId, 'readAhead', plan);
   }
 
   async #send(threadId: string, opening: Opening, review?: Review, signal?: AbortSignal) {

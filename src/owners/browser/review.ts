@@ -16,7 +16,9 @@ export async function withReviewedRequest(
 ): Promise<TurnPlan | undefined> {
   const snapshot = await readSnapshot(store, placeOf(plan));
   const opening = { ...plan, ...(await completeInput(store, snapshot, plan)) };
-  const proposed = await buildRequest(store, opening, plan.settings);
+  const built = await buildRequest(store, opening, plan.settings);
+  // The host may change its parts in place, and later requests are built from the same ones.
+  const proposed = { ...built, messages: structuredClone(built.messages) };
   const verdict = await review(proposed, opening.input);
   if (verdict === false) return undefined;
   const { messages: input, ...rest } = verdict ?? proposed;
