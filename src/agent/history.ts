@@ -1,11 +1,12 @@
 import { lengthOfCircumstances } from '../model/circumstances.js';
 import { contentsOf, filesIn, isFile, type Content, type FileContent } from '../model/content.js';
+import { defined } from '../model/defined.js';
 import { memoize } from '../model/memoize.js';
 import { withMentionIds } from '../model/mention.js';
 import { withQuotedText } from '../model/quotation.js';
 import type { ChatMessage } from '../model/message.js';
 import { forModel } from '../model/split-result.js';
-import { isCutShort, messagesOf, type Turn } from '../model/turn.js';
+import { isCutShort, messagesOf, type OmittedFile, type Turn } from '../model/turn.js';
 import { isTextFile } from '../model/file-kinds.js';
 import { asks, isRefused, refusedFiles } from '../transcript/refused-files.js';
 
@@ -22,7 +23,7 @@ const FILE_COST = 5000;
 // and a turn that needs no change keeps its identity.
 const partsOf = memoize((turn: Turn) => messagesOf([turn]).flatMap(({ contents }) => contents));
 
-export const filesOf = memoize((turn: Turn) => partsOf(turn).filter(isFile));
+const filesOf = memoize((turn: Turn) => partsOf(turn).filter(isFile));
 
 const withoutAnyFile = memoize((turn: Turn) => withNotes(turn, filesOf(turn)));
 
@@ -212,6 +213,19 @@ const costOf = memoize((part: Content): number => {
   );
 });
 
-const noteOf = memoize(({ name = 'A file' }: FileContent): Content => {
-  return { type: 'text', text: `[${name} was attached here, and is no longer included.]` };
+/** By note, the file that it stands for. */
+const notedFiles = new WeakMap<Content, FileContent>();
+
+const noteOf = memoize((file: FileContent): Content => {
+  const text = `[${file.name ?? 'A file'} was attached here, and is no longer included.]`;
+  const note = { type: 'text', text } as const;
+  notedFiles.set(note, file);
+  return note;
 });
+
+/** The files in whose place `fitBudget` has put a note. */
+export const lostFilesOf = memoize((turn: Turn): OmittedFile[] =>
+  partsOf(turn)
+    .flatMap((part) => notedFiles.get(part) ?? [])
+    .map(({ name }) => defined({ turnId: turn.id, name })),
+);

@@ -1,7 +1,7 @@
 import { defined } from '../model/defined.js';
 import type { Omissions, Turn } from '../model/turn.js';
 import { latestOmissions } from '../transcript/memory.js';
-import { filesOf, fitBudget, withoutAsides } from './history.js';
+import { fitBudget, lostFilesOf } from './history.js';
 
 export interface FittedHistory {
   /** Oldest first, ending with the current one. */
@@ -16,20 +16,8 @@ export async function fitHistory(
   current: Turn,
   budget: number,
 ): Promise<FittedHistory> {
-  const stored = new Map<string, Turn>();
-  async function* remember() {
-    for await (const turn of earlier) {
-      stored.set(turn.id, withoutAsides(turn));
-      yield turn;
-    }
-  }
-  const turns = await fitBudget(remember(), current, budget);
-  const files = turns.flatMap((turn) => {
-    const sent = filesOf(turn);
-    return filesOf(stored.get(turn.id) ?? turn)
-      .filter((file) => !sent.includes(file))
-      .map(({ name }) => ({ turnId: turn.id, ...(name !== undefined && { name }) }));
-  });
+  const turns = await fitBudget(earlier, current, budget);
+  const files = turns.flatMap(lostFilesOf);
   const omitted = defined({
     throughId: turns[0]?.parentId ?? undefined,
     files: files.length > 0 ? files : undefined,
