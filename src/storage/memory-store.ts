@@ -65,7 +65,7 @@ export class MemoryStore implements CacheStore {
       const part = write.kind === 'turn' ? 'turns' : 'others';
       const admission = admit(shelf.row, shelf[part].get(keyOf(write))?.entry, write);
       if (!admission) continue;
-      if (admission.clear) [shelf.turns, shelf.others] = [new Map(), new Map()];
+      if (admission.clear) Object.assign(shelf, { turns: new Map(), others: new Map() });
       shelf.row = admission.row;
       shelf[part].set(keyOf(write), { entry: write, seq: isLocal(write) ? 0 : ++this.#seq });
     }

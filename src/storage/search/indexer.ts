@@ -53,10 +53,12 @@ export class Indexer {
       const pace = createPace(signal);
       const locked = new Set<string>();
       await this.#checkLog(scope);
-      for await (const _ of this.#readChanges(scope, pace, onPause !== undefined)) {
+      await this.#readChanges(scope, pace, async () => {
+        if (!onPause) return;
+        if (this.#cursor === 0) await this.#readNewest(scope, pace);
         if (includeEncrypted) await this.#openSealed(scope, pace, locked);
-        await onPause?.(this.#index, this.#threads.size);
-      }
+        await onPause(this.#index, this.#threads.size);
+      });
       if (includeEncrypted) await this.#openSealed(scope, pace, locked);
       return this.#index;
     });
@@ -86,8 +88,8 @@ export class Indexer {
     this.#cursor = 0;
   }
 
-  /** Yields before each full page, which shows that the log is long. */
-  async *#readChanges(scope: Scope, pace: () => Promise<void>, wantsNewest: boolean) {
+  /** Calls `onLong` before each full page, which shows that the log is long. */
+  async #readChanges(scope: Scope, pace: () => Promise<void>, onLong: () => Promise<void>) {
     for (;;) {
       const changes = await scope.entryStore.readChanges(
         this.userId,
@@ -95,10 +97,7 @@ export class Indexer {
         CHANGES_PER_READ,
       );
       if (changes.cursor === this.#cursor) return;
-      if (changes.entries.length === CHANGES_PER_READ) {
-        if (wantsNewest && this.#cursor === 0) await this.#readNewest(scope, pace);
-        yield;
-      }
+      if (changes.entries.length === CHANGES_PER_READ) await onLong();
       for (const entry of changes.entries) {
         await pace();
         await this.#take(scope, entry);
