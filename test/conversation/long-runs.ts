@@ -1,3 +1,4 @@
+import { textOf } from '../../src/model/content.js';
 import { text, until } from '../support/builders.js';
 import { Browser, call } from './tabs.js';
 
@@ -21,7 +22,7 @@ async function countReads(agent, work) {
 
 async function ask(tab, message, answer) {
   await tab.conversation.send(message);
-  await until(() => tab.shown.at(-1) === `assistant: ${answer}`, 600_000);
+  await until(() => textOf(tab.state.turns.at(-1)?.turn.output ?? []) === answer, 600_000);
   await tab.becomes('idle');
 }
 
