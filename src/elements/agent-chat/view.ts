@@ -6,7 +6,7 @@ import { SHELL_WORDS, type ShellWords } from '../localize/shell-words.js';
 import { DEFAULT_MAX_FILE_SIZE } from '../message-input/limits.js';
 import { MessageInput } from '../message-input/message-input.js';
 import { JoinedRenderers } from '../message-list/additions.js';
-import { prose } from '../message-list/lazy-parts.js';
+import { prose } from '../message-list/late-prose.js';
 import { MessageList } from '../message-list/message-list.js';
 import { define } from '../shared/define.js';
 import { CLOSE, icon, iconButton } from '../shared/icons.js';

@@ -8,7 +8,7 @@ import { CHAT_STRINGS } from '../localize/english/chat.js';
 import { FORM_STRINGS } from '../localize/english/form.js';
 import { loadLocale, type Locale } from '../localize/locale.js';
 import { spokenText } from '../message-list/announcer.js';
-import { prose } from '../message-list/lazy-parts.js';
+import { prose } from '../message-list/late-prose.js';
 import { keepElements } from '../shared/morph.js';
 import { makeRoomToPrint } from '../shared/print-room.js';
 import { FIELDS } from './fields.js';

@@ -1,6 +1,6 @@
 import { render } from 'lit';
 import type { Locale } from '../localize/locale.js';
-import { prose } from '../message-list/lazy-parts.js';
+import { prose } from '../message-list/late-prose.js';
 import { untilParsed } from './parsed.js';
 import { watchSilence } from './silence.js';
 

@@ -1,6 +1,7 @@
 import { css, html, nothing, type PropertyDeclarations } from 'lit';
 import { LocalizeController } from '../localize/localize-controller.js';
-import { prose, richContent } from '../message-list/lazy-parts.js';
+import { prose } from '../message-list/late-prose.js';
+import { richContent } from '../message-list/lazy-parts.js';
 import type { ProseViews } from '../message-list/prose-views.js';
 import type { Renderers } from '../message-list/renderers.js';
 import { DeferrableElement } from '../shared/deferrable-element.js';

@@ -3,7 +3,7 @@ import { isContinuation } from '../../model/turn.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
 import type { Locale } from '../localize/locale.js';
 import { withAttribute } from '../shared/layout.js';
-import { prose } from './lazy-parts.js';
+import { prose } from './late-prose.js';
 
 /** Long enough to be picked up. After that it would only be met again when browsing. */
 const LINGER_MS = 2000;

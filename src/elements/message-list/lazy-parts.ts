@@ -1,8 +1,8 @@
 import type { ConversationState, TurnView } from '../../core.js';
 import { importOnFirstUse, type LateModule } from '../../model/on-first-use.js';
 import { messagesOf } from '../../model/turn.js';
+import { prose } from './late-prose.js';
 
-export const prose = importOnFirstUse(() => import('../transcript/prose.js'));
 export const citations = importOnFirstUse(() => import('../citations/citations.js'));
 export const richContent = importOnFirstUse(() => import('./rich-content.js'));
 export const timeline = importOnFirstUse(() => import('../timeline/timeline.js'));

@@ -7,7 +7,8 @@ import type { Timeline, TranscriptControls, TranscriptOptions } from '../transcr
 import { announce } from './announcer.js';
 import { Editors } from './editor.js';
 import type { HostViews, ViewsHost } from './host-views.js';
-import { citations, prose, richContent, timeline } from './lazy-parts.js';
+import { prose } from './late-prose.js';
+import { citations, richContent, timeline } from './lazy-parts.js';
 import type { Printer } from './printer.js';
 import type { ProseViews } from './prose-views.js';
 import type { Reader } from './read-aloud.js';

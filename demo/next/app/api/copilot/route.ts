@@ -24,11 +24,13 @@ export async function POST(request: Request) {
   const { messages, model, brief, tools } = body.data;
   const checked = await safeValidateUIMessages({ messages });
   if (!checked.success) return refuse('The messages cannot be read.');
-  const asked = Asked.safeParse(checked.data.findLast(({ metadata }) => metadata)?.metadata);
+  const asked = Asked.safeParse(checked.data.findLast(({ role }) => role === 'user')?.metadata);
   const project = asked.success && findProject(asked.data.context.projectId);
-  if (!project) return refuse('There is no such project.');
+  if (asked.success && !project) return refuse('There is no such project.');
 
-  const facts = JSON.stringify({ ...project, tasks: await listTasks(userId, project.id) });
+  const facts = project
+    ? JSON.stringify({ ...project, tasks: await listTasks(userId, project.id) })
+    : 'none';
   return streamText({
     model: openai.chat(model),
     system: `The user asks about this project: ${facts}${brief ? '\nAnswer in one sentence.' : ''}`,
