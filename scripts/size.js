@@ -19,7 +19,8 @@ const BUDGETS = [
     ['threadkeep.js', ...['thread', 'markdown'].map(chunk)],
     130_000,
   ],
-  ['Worker', ['threadkeep-worker.js'], 72_000],
+  // A service worker cannot load code late, so this holds all seven protocols.
+  ['Worker', ['threadkeep-worker.js'], 77_000],
 ];
 
 /** The gzipped bytes of some files and of all that they import statically. */
