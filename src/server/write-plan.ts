@@ -5,6 +5,9 @@ import { admit } from '../storage/merge.js';
 /** A page of changes ends once it holds this many bytes, whatever its `limit`. */
 export const MAX_CHANGES_BYTES = 8 * 2 ** 20;
 
+/** The pace of a journal. A write takes several round trips, and one store takes those of every run. */
+export const SERVER_BATCH_MS = 400;
+
 export interface Numbered {
   readonly entry: Entry;
   /** Its place among the user's changes. Local records have none. */

@@ -30,7 +30,7 @@ export interface Changes {
 
 export type ThreadReader = Pick<
   EntryStore,
-  'readThread' | 'readBranch' | 'readChildren' | 'readTurns' | 'readRecords'
+  'readThread' | 'readBranch' | 'readChildren' | 'readTurns' | 'readRecords' | 'readRecordsUnder'
 >;
 
 /**
@@ -54,6 +54,8 @@ export interface EntryStore {
   readTurns(ref: ThreadRef): Promise<TurnEntry[]>;
   /** The records whose names begin with the prefix, by name. */
   readRecords(userId: string, query: RecordQuery): Promise<RecordEntry[]>;
+  /** As `readRecords` for each of a thread's prefixes, where one reading costs less than several. */
+  readRecordsUnder?(ref: ThreadRef, prefixes: readonly string[]): Promise<RecordEntry[]>;
   /** Gives `read` a view that no write changes. It may await nothing but that view. */
   readTogether?<T>(read: (reader: ThreadReader) => Promise<T>): Promise<T>;
   /** Up to `limit` entries admitted since `cursor` (0 at first), in that order. No local ones. */

@@ -94,11 +94,21 @@ async function readRecords(
   prefixes: readonly string[],
   { withCopies }: OutlineQuery,
 ): Promise<RecordEntry[]> {
-  const read = (prefix: string) => reader.readRecords(userId, { threadId, prefix });
-  const readCopies = async (prefix: string) => (await read(RECORDS.copy + prefix)).map(asOriginal);
+  const read = async (wanted: readonly string[]) => {
+    const readOne = (prefix: string) => reader.readRecords(userId, { threadId, prefix });
+    if (wanted.length === 0) return [];
+    return (
+      reader.readRecordsUnder?.({ userId, threadId }, wanted) ??
+      (await Promise.all(wanted.map(readOne))).flat()
+    );
+  };
   const copied = withCopies ? OF_RUNS.filter((prefix) => prefixes.includes(prefix)) : [];
+  const [copies, own] = await Promise.all([
+    read(copied.map((prefix) => RECORDS.copy + prefix)),
+    read(prefixes),
+  ]);
   // Of two records with one name, a reader takes the later, which is this browser's own.
-  return (await Promise.all([...copied.map(readCopies), ...prefixes.map(read)])).flat();
+  return [...copies.map(asOriginal), ...own];
 }
 
 /** A copy under the name that it was sealed with. */

@@ -24,7 +24,7 @@ const DELTA_MS = 40;
 const RAMP_MS = 4000;
 const WATCHERS = 1000;
 const PATIENCE_MS = 300_000;
-const TARGETS = { delay: 100, growth: 12, watchers: 100 };
+const TARGETS = { delay: 100, growth: 12, watchers: 100, cpu: 3 };
 const MB = 1e6;
 
 /** Each delta is the time at which it was written. A reply stays open until it is ended. */
@@ -218,6 +218,11 @@ print(runs, [
     `under ${TARGETS.delay} ms`,
   ),
   ...forBoth('Node’s CPU time', ({ cpu }) => amount(cpu, 'ms')),
+  [
+    `Against the proxy’s, ${MANY} runs`,
+    ([, many]) => `${(many.cpu / proxy[1].cpu).toFixed(1)} times`,
+    `at most ${TARGETS.cpu} times`,
+  ],
   ['Its growth', growth('cpu'), `at most ${TARGETS.growth} times`],
   ...forBoth('PostgreSQL’s CPU time', ({ database }) => (database ? amount(database, 'ms') : '')),
   ...forBoth('Heap and buffers held', ({ heap }) => megabytes(heap)),

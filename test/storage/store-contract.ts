@@ -52,6 +52,18 @@ export function storeContract(createStore) {
     ref = { userId, threadId: 't' };
   });
 
+  it('reads the records under several prefixes as it does those under each', async () => {
+    const names = ['a/1', 'a/2', 'b', 'c/1'];
+    await write(begin('t'), begin('other'), record('other', 'a/3', 0, 2));
+    await write(...names.map((name) => record('t', name, name, 2)));
+    const prefixes = ['a/', 'c/', 'none'];
+    const apart = prefixes.map((prefix) => entryStore.readRecords(userId, { ...ref, prefix }));
+    const found = (await Promise.all(apart)).flat();
+    expect(found.map(({ name }) => name)).to.eql(['a/1', 'a/2', 'c/1']);
+    if (entryStore.readRecordsUnder)
+      expect(await entryStore.readRecordsUnder(ref, prefixes)).to.eql(found);
+  });
+
   it('reads a page of one branch, and the children at each fork', async () => {
     await write(begin('t'), turn('t', 'a', null, 2), turn('t', 'b', 'a', 3));
     await write(turn('t', 'z', 'a', 4), turn('t', 'c', 'b', 5));

@@ -7,7 +7,7 @@ import { readFile, rename, rm, stat, utimes, writeFile } from 'node:fs/promises'
 import { connect, createServer, type Server } from 'node:net';
 import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
-import { ifMissing, listDirectory } from './disk.js';
+import { ifMissing, listDirectory, statAtOnce } from './disk.js';
 
 /** No user's directory begins with a dot. */
 const PREFIX = '.lock-';
@@ -19,7 +19,7 @@ const MAX_SOCKET_PATH = 103;
 export interface Claim {
   readonly path: string;
   /** It falls if the root is removed, or if it lapsed and another process cleared it away. */
-  stands(): Promise<boolean>;
+  stands(): boolean;
   withdraw(): Promise<void>;
 }
 
@@ -52,7 +52,7 @@ export async function makeClaim(root: string): Promise<Claim> {
   const renewal = setInterval(() => void renew(), RENEW_MS).unref();
   return {
     path,
-    stands: async () => (await stat(path).catch(ifMissing)) !== undefined,
+    stands: () => statAtOnce(path) !== undefined,
     withdraw: () => rm(path, { force: true }).finally(end),
   };
 }

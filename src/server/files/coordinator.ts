@@ -49,7 +49,7 @@ export class FileSessionIndexCoordinator {
   /** @internal */
   async open<T extends LineFile>(path: string, Kind: new (path: string) => T): Promise<T> {
     let file = this.#files.get(path)?.file as T | undefined;
-    if (!file || !(await file.isCurrent())) await (file = new Kind(path)).readOn();
+    if (!file?.isCurrent()) await (file = new Kind(path)).readOn();
     this.drop(path);
     const weight = file.lines + FILE_WEIGHT;
     this.#weight += weight;

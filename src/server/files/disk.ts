@@ -30,6 +30,12 @@ export function ifMissing(error: NodeJS.ErrnoException): undefined {
   if (error.code !== 'ENOENT') throw error;
 }
 
+/**
+ * Every operation looks at several files that are in use, whose facts the kernel has at hand. To
+ * pass each look to another thread and back took a third of the CPU time of a run.
+ */
+export const statAtOnce = (path: string) => fs.statSync(path, { throwIfNoEntry: false });
+
 export async function listDirectory(path: string): Promise<string[]> {
   return (await readdir(path).catch(ifMissing)) ?? [];
 }

@@ -3,6 +3,7 @@ import type { RepositoryOptions } from '../../model/repository.js';
 import { NoticeBus } from '../../storage/notices.js';
 import { atRoot, SiteRepository } from '../../storage/repository/site-repository.js';
 import type { Site } from '../../storage/site.js';
+import { SERVER_BATCH_MS } from '../write-plan.js';
 import { FileSessionIndexCoordinator } from './coordinator.js';
 import { FileStore } from './file-store.js';
 
@@ -26,6 +27,7 @@ export class FileChatThreadRepository extends SiteRepository {
       const bus = buses.get(path) ?? new NoticeBus();
       const site = sites.get(path) ?? {
         bus,
+        batchMs: SERVER_BATCH_MS,
         entryStore: new FileStore(path, coordinator, options.logger),
       };
       buses.set(path, bus);

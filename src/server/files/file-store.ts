@@ -87,20 +87,11 @@ export class FileStore implements EntryStore {
   }
 
   readRecords(userId: string, { threadId, prefix }: RecordQuery): Promise<RecordEntry[]> {
-    const start = `record/${prefix}`;
-    return this.#run(userId, async (chat) => {
-      const slots: Slot[] = [];
-      for (const kind of ['records', 'session'] as const) {
-        if (kind === 'session' && !SESSION_KEY.startsWith(start)) continue;
-        const all = () => (isOfRun(start) ? chat.namesAtWork() : chat.names(kind));
-        const names = threadId === undefined ? await all() : [fileNameOf(threadId)];
-        for (const name of names) {
-          const log = (await chat.log(name, kind)).whole();
-          for (const [key, slot] of log.slots) if (key.startsWith(start)) slots.push(slot);
-        }
-      }
-      return (await chat.read<RecordEntry>(slots)).sort((a, b) => compareText(a.name, b.name));
-    });
+    return this.#readRecords(userId, threadId, [prefix]);
+  }
+
+  readRecordsUnder({ userId, threadId }: ThreadRef, prefixes: readonly string[]) {
+    return this.#readRecords(userId, threadId, prefixes);
   }
 
   readChanges(userId: string, cursor: number, limit: number): Promise<Changes> {
@@ -126,6 +117,24 @@ export class FileStore implements EntryStore {
       await flushDirectory(dirname(chat.path)).catch(ifMissing);
       // This fails if the host keeps files of its own for the user, as it may.
       await rmdir(dirname(chat.path)).catch(() => undefined);
+    });
+  }
+
+  #readRecords(userId: string, threadId: string | undefined, prefixes: readonly string[]) {
+    const starts = prefixes.map((prefix) => `record/${prefix}`);
+    const isWanted = (key: string) => starts.some((start) => key.startsWith(start));
+    return this.#run(userId, async (chat) => {
+      const slots: Slot[] = [];
+      for (const kind of ['records', 'session'] as const) {
+        if (kind === 'session' && !isWanted(SESSION_KEY)) continue;
+        const all = () => (starts.every(isOfRun) ? chat.namesAtWork() : chat.names(kind));
+        const names = threadId === undefined ? await all() : [fileNameOf(threadId)];
+        for (const name of names) {
+          const log = (await chat.log(name, kind)).whole();
+          for (const [key, slot] of log.slots) if (isWanted(key)) slots.push(slot);
+        }
+      }
+      return (await chat.read<RecordEntry>(slots)).sort((a, b) => compareText(a.name, b.name));
     });
   }
 

@@ -1,7 +1,6 @@
 import { createReadStream } from 'node:fs';
-import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { ifMissing, type Span } from './disk.js';
+import { statAtOnce, type Span } from './disk.js';
 import type { FileTransaction } from './transaction.js';
 
 const LINE_FEED = 10;
@@ -27,8 +26,8 @@ export abstract class LineFile {
   protected abstract take(value: unknown, span: Span): void;
 
   /** Whether the file is still as it was last read. */
-  async isCurrent(): Promise<boolean> {
-    return this.#stamp === (await this.#readStamp());
+  isCurrent(): boolean {
+    return this.#stamp === this.#readStamp();
   }
 
   /**
@@ -37,7 +36,7 @@ export abstract class LineFile {
    * @param appended What has just been written there, which then need not be read back.
    */
   async readOn(appended?: Buffer): Promise<void> {
-    const stamp = await this.#readStamp();
+    const stamp = this.#readStamp();
     let parts: Buffer[] = [];
     const chunks = appended
       ? [appended]
@@ -83,8 +82,8 @@ export abstract class LineFile {
     }
   }
 
-  async #readStamp(): Promise<string> {
-    const found = await stat(this.path).catch(ifMissing);
+  #readStamp(): string {
+    const found = statAtOnce(this.path);
     return found ? `${found.ino}:${found.size}:${found.mtimeMs}` : '';
   }
 }

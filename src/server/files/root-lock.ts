@@ -21,9 +21,7 @@ class RootLock {
   constructor(readonly root: string) {}
 
   async hold(): Promise<string> {
-    const claim = this.#claim;
-    if (await claim?.stands()) return claim!.path;
-    if (this.#claim !== claim) return this.hold();
+    if (this.#claim?.stands()) return this.#claim.path;
     return (this.#taking ??= this.#take().finally(() => (this.#taking = undefined)));
   }
 

@@ -59,11 +59,11 @@ export class FileTransaction {
     const { appends, renames, removals } = this.#intent;
     const steps = appends.length + renames.length + removals.length;
     if (steps === 0) return;
-    await makeDirectory(this.#directory);
     // One line needs no intent: readers drop it if it is torn.
     const isOneLine = steps === 1 && appends[0]?.text.trim().includes('\n') === false;
     if (relaxed && isOneLine && !this.#makesFiles) return this.#append(false);
 
+    await makeDirectory(this.#directory);
     for (const [name, data] of this.#staged) {
       const bytes = typeof data === 'string' ? data : new Uint8Array(await data.arrayBuffer());
       await writeFrom(this.#path(name), 0, bytes);

@@ -123,6 +123,7 @@ function migrate(pool: Pool): Promise<void> {
 export async function transact<T>(
   pool: Pool,
   work: (client: PoolClient) => Promise<T>,
+  { relaxed = false } = {},
 ): Promise<T> {
   const client = await pool.connect();
   let lost: Error | undefined;
@@ -133,7 +134,8 @@ export async function transact<T>(
     // Whatever the default, each statement must see what the lock's last holder committed.
     // A host that freezes or vanishes halfway must not keep its locks for ever.
     await client.query(`BEGIN ISOLATION LEVEL READ COMMITTED;
-      SET LOCAL idle_in_transaction_session_timeout = '15s'`);
+      SET LOCAL idle_in_transaction_session_timeout = '15s';
+      ${relaxed ? 'SET LOCAL synchronous_commit = off' : ''}`);
     const result = await work(client);
     await client.query('COMMIT');
     return result;

@@ -9,7 +9,8 @@ import {
 import type { Site } from '../../storage/site.js';
 import type { ServerChatThread } from '../origin/origin.js';
 import { appendAsServer, getWithOrigins, type Appended, type Sought } from '../origin/staff.js';
-import { POSTGRES_BATCH_MS, PostgresStore } from './postgres-store.js';
+import { PostgresStore } from './postgres-store.js';
+import { SERVER_BATCH_MS } from '../write-plan.js';
 import { PostgresRunGuard } from './postgres-run-guard.js';
 import { RelayBus } from './relay-bus.js';
 
@@ -26,7 +27,7 @@ function placeOf(pool: Pool, logger: Logger | undefined) {
     const site = {
       entryStore: new PostgresStore(pool),
       bus: new RelayBus(pool, logger),
-      batchMs: POSTGRES_BATCH_MS,
+      batchMs: SERVER_BATCH_MS,
     };
     places.set(pool, (place = { site, guard: new PostgresRunGuard(pool) }));
   }

@@ -19,7 +19,7 @@ import type {
 import { MAX_CHANGES_BYTES, withFiles } from '../write-plan.js';
 import { escape, fromColumn, migrating, toColumn, transact } from './database.js';
 import { leasesOf } from './leases.js';
-import { applyWrites, KEY_BEGINS, lockUser, parentKey, prefixValues } from './write.js';
+import { applyWrites, keyBegins, lockUser, parentKey, prefixValues } from './write.js';
 
 interface EntryRow {
   readonly seq: string | null;
@@ -27,9 +27,6 @@ interface EntryRow {
   readonly files: Buffer<ArrayBuffer>[] | null;
   readonly file_types: string[] | null;
 }
-
-/** A write is a transaction of several round trips, and one database takes those of every run. */
-export const POSTGRES_BATCH_MS = 400;
 
 const OF_THREAD = 'user_id = $1 AND thread_id = $2';
 
@@ -48,11 +45,14 @@ export class PostgresStore implements EntryStore {
     const isLocal = writes.every((write) => 'local' in write && write.local);
     const checkLeases = leasesOf(this.#pool).fence(userId, writes);
     return this.#run(() =>
-      transact(this.#pool, async (client) => {
-        if (relaxed && isLocal) await client.query('SET LOCAL synchronous_commit = off');
-        await applyWrites(client, toColumn(userId), writes);
-        await checkLeases(client);
-      }),
+      transact(
+        this.#pool,
+        async (client) => {
+          await applyWrites(client, toColumn(userId), writes);
+          await checkLeases(client);
+        },
+        { relaxed: relaxed && isLocal },
+      ),
     );
   }
 
@@ -114,19 +114,12 @@ export class PostgresStore implements EntryStore {
     return rows.map(toEntry<TurnEntry>).sort(compareTurns);
   }
 
-  async readRecords(userId: string, { threadId, prefix }: RecordQuery): Promise<RecordEntry[]> {
-    const rows = await this.#query<EntryRow>(
-      `SELECT * FROM threadkeep_entries
-       WHERE user_id = $1 AND ($2::text IS NULL OR thread_id = $2)
-         AND parent_key IS NULL AND ${KEY_BEGINS}
-       ORDER BY thread_id`,
-      [
-        toColumn(userId),
-        threadId === undefined ? null : toColumn(threadId),
-        ...prefixValues(`record/${prefix}`),
-      ],
-    );
-    return rows.map(toEntry<RecordEntry>).sort((a, b) => compareText(a.name, b.name));
+  readRecords(userId: string, { threadId, prefix }: RecordQuery): Promise<RecordEntry[]> {
+    return this.#readRecords(userId, threadId, [prefix]);
+  }
+
+  readRecordsUnder({ userId, threadId }: ThreadRef, prefixes: readonly string[]) {
+    return this.#readRecords(userId, threadId, prefixes);
   }
 
   async readChanges(userId: string, cursor: number, limit: number): Promise<Changes> {
@@ -154,6 +147,20 @@ export class PostgresStore implements EntryStore {
         }
       }),
     );
+  }
+
+  async #readRecords(userId: string, threadId: string | undefined, prefixes: readonly string[]) {
+    const selects = prefixes.map(
+      (_, index) => `SELECT * FROM threadkeep_entries
+        WHERE user_id = $1 AND ($2::text IS NULL OR thread_id = $2)
+          AND parent_key IS NULL AND ${keyBegins(3 + 2 * index)}`,
+    );
+    const rows = await this.#query<EntryRow>(`${selects.join(' UNION ALL ')} ORDER BY thread_id`, [
+      toColumn(userId),
+      threadId === undefined ? null : toColumn(threadId),
+      ...prefixes.flatMap((prefix) => prefixValues(`record/${prefix}`)),
+    ]);
+    return rows.map(toEntry<RecordEntry>).sort((a, b) => compareText(a.name, b.name));
   }
 
   #query<Row extends object>(text: string, values: unknown[]): Promise<Row[]> {

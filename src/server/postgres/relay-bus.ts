@@ -6,10 +6,10 @@ import { pack, unpack } from '../../storage/codec.js';
 import { NoticeBus, type Notice } from '../../storage/notices.js';
 import { RECORDS } from '../../storage/records.js';
 import { lineOf, type NotifyLine, type Release } from './notify-line.js';
-import { POSTGRES_BATCH_MS } from './postgres-store.js';
+import { SERVER_BATCH_MS } from '../write-plan.js';
 
 /** A little longer than a journal takes to be written. */
-const JOURNAL_MS = POSTGRES_BATCH_MS + 50;
+const JOURNAL_MS = SERVER_BATCH_MS + 50;
 
 type Relayed = Notice & { readonly payload?: WirePayload };
 

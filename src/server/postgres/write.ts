@@ -56,9 +56,9 @@ export async function applyWrites(client: PoolClient, user: string, writes: read
   }
 }
 
-/** Holds for keys that begin with the prefix in `$3` and `$4`, as a range that an index can serve. */
-export const KEY_BEGINS = `key >= $3 AND key < $3 || repeat(chr(1114111), 2)
-  AND starts_with(coalesce(long_key, key), $4)`;
+/** Holds for keys that begin with the `prefixValues` from parameter `at`, as a range that an index can serve. */
+export const keyBegins = (at: number) => `key >= $${at} AND key < $${at} || repeat(chr(1114111), 2)
+  AND starts_with(coalesce(long_key, key), $${at + 1})`;
 
 export const prefixValues = (prefix: string) => [headOf(escape(prefix)), escape(prefix)];
 
@@ -66,7 +66,7 @@ async function removeEntries(client: PoolClient, thread: string[], plan: ThreadP
   const remove = 'DELETE FROM threadkeep_entries WHERE user_id = $1 AND thread_id = $2';
   if (plan.cleared) await client.query(remove, thread);
   for (const prefix of plan.erased) {
-    const erase = `${remove} AND seq IS NULL AND ${KEY_BEGINS}`;
+    const erase = `${remove} AND seq IS NULL AND ${keyBegins(3)}`;
     await client.query(erase, [...thread, ...prefixValues(prefix)]);
   }
 }

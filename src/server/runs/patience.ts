@@ -55,6 +55,7 @@ export class Patience {
       readChildren: patiently(store.readChildren),
       readTurns: patiently(store.readTurns),
       readRecords: patiently(store.readRecords),
+      readRecordsUnder: store.readRecordsUnder && patiently(store.readRecordsUnder),
       readChanges: patiently(store.readChanges),
       forget: patiently(store.forget),
       readTogether: store.readTogether?.bind(store),
