@@ -1,4 +1,6 @@
 // What a new device's first sync costs the file server, when the threads were written by turns.
+// A new device fetches 100 or 1,000 threads of 10 turns, written by turns: every thread's first,
+// then every thread's second. Only the handler's time counts. Median of 5 runs.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

@@ -1,4 +1,6 @@
 // What a form page costs its server, over HTTP and files, up to the limits on a reply and a page.
+// The server's CPU time for a form page, over HTTP and files, with a tenth and all of what the
+// limits allow; and how long another visitor's page waits meanwhile.
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

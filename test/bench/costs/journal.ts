@@ -1,4 +1,7 @@
 // What the journal of one reply costs under `redact`.
+// A reply of 2,000 or 20,000 words, 20 to a batch, under all four masks, with an address split
+// between two deltas every 100. Bytes are the JSON that the backend is handed, and CPU leaves the
+// backend out. Median of 7 runs.
 import { mock } from 'node:test';
 import { JournalWriter } from '../../../src/agent/journal-writer.js';
 import { createCodec } from '../../../src/storage/policy/policy-codec.js';

@@ -1,4 +1,7 @@
 // The memory that the search index keeps, against the text that it covers.
+// 20,000 messages in 1,000 threads, from 30,000 words that follow Zipf's law. The index is what
+// the first search adds to the heap and to array buffers, after garbage collection. The text is
+// counted as UTF-8.
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { createId } from '../../../src/model/ids.js';

@@ -1,4 +1,15 @@
-// Measures Threadkeep beside a floor and its peers. docs/performance.md has the flags and method.
+// Measures Threadkeep beside a floor and its peers. Throttling slows the page, but not the worker.
+// A peer that times out is not run again, and what it had spent stands as its least cost.
+//   --measures a,b   Names from measures/index.js (All)
+//   --subjects a,b   threadkeep, floor, deep-chat, assistant-ui (All)
+//   --runs           Runs for each figure (3)
+//   --throttle       CPU slowdowns (1,4)
+//   --pace           Deltas a second in long replies (5000)
+//   --timeout        Seconds for one run of a peer (20)
+//   --write          Rewrites the results above, after each measure
+//   --keep           Keeps the last run's figures for the measures that are not run
+//   --profile        Saves DevTools traces of reply, growth and keystroke in test/bench/peers/dist
+//   --skip-build     Measures what is already built
 import { execSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';

@@ -32,6 +32,10 @@ const besidePeers = (get, peers = PEERS) => {
   return get({ figure: 'ms' }) / Math.min(...peers.map(of));
 };
 
+/**
+ * From navigation until the last message is painted in view and the composer is enabled, with
+ * scripts cached and the worker stopped.
+ */
 export const restore = {
   subjects: [...EVERYONE, 'tanstack'],
   isThrottled: true,
@@ -60,7 +64,7 @@ export const restore = {
   ],
 };
 
-/** The same, where history comes over a network. */
+/** As `restore`, with each request for history answered 100 ms late. Threadkeep makes none. */
 export const distant = {
   subjects: EVERYONE,
   async run(visit) {
@@ -77,7 +81,7 @@ export const distant = {
   ],
 };
 
-/** A thread that a backend owns, beside one that the browser does. */
+/** As `restore`, for a thread that comes from `history` and was opened once before. */
 export const cached = {
   async run(visit) {
     await visit.open({ messages: MANY, backend: '' }, { throttle: 1 });
@@ -103,6 +107,10 @@ export const cached = {
   ],
 };
 
+/**
+ * From Enter until the server has the request, as the mean of the first four sends after a
+ * restore. Threadkeep stores the question first, and sends the history that fits its budget.
+ */
 export const request = {
   subjects: ['threadkeep', 'floor'],
   variants: [FEW, MANY],
@@ -170,6 +178,10 @@ const keyRow = (label, figure) => ({
   judge: (get) => atMost(1.3, get() / get({ subject: 'floor' })),
 });
 
+/**
+ * From a key's press to the end of the next frame, as the mean of 20 keys. The reply streams at
+ * 200 deltas a second.
+ */
 export const keystroke = {
   subjects: EVERYONE,
   isThrottled: true,
@@ -201,6 +213,10 @@ export const keystroke = {
   rows: [keyRow('idle', 'idle'), keyRow('while a reply streams', 'streaming')],
 };
 
+/**
+ * From Enter until a one-word answer is painted, as the mean of the first four sends after a
+ * restore.
+ */
 export const send = {
   isThrottled: true,
   variants: [FEW, MANY],

@@ -80,6 +80,10 @@ async function scrollThrough(total) {
   }
 }
 
+/**
+ * The page's counts after garbage collection, against those a tenth of the way through. Every
+ * tenth question has an image.
+ */
 export const scrolling = {
   timeLimit: TIME_LIMIT_S,
   async run(visit) {
@@ -104,6 +108,10 @@ async function switchThreads(times, threads) {
   return subject.boundary.threadId;
 }
 
+/**
+ * The page's counts after garbage collection, against those a tenth of the way through. Every
+ * tenth question has an image.
+ */
 export const switching = {
   timeLimit: TIME_LIMIT_S,
   async run(visit) {

@@ -17,6 +17,7 @@ const scriptRow = (label, variant) => ({
   figure: 'page',
 });
 
+/** Each script that the server sent, gzipped apart at level 9. A kB is 1,000 bytes. */
 export const size = {
   subjects: EVERYONE,
   variants: ['codeless', 'mixed'],
@@ -46,6 +47,10 @@ export const size = {
   ],
 };
 
+/**
+ * Every script, long task and layout shift of a closed bubble with the launcher, whose thread has
+ * messages.
+ */
 export const bubble = {
   isThrottled: true,
   async run(visit) {

@@ -42,6 +42,10 @@ async function storedBytes({ page }) {
   return sum(records.map((record) => serialize(record).length));
 }
 
+/**
+ * The serialized keys and records that one turn adds to a thread, against the reply's UTF-8 bytes.
+ * Indexes and the database's own compression are left out.
+ */
 export const storage = {
   async run(visit) {
     await visit.open();
@@ -65,6 +69,10 @@ export const storage = {
   })),
 };
 
+/**
+ * Every browser process gets `SIGKILL` mid-reply. The loss is the age of the first delta that a
+ * restart does not show.
+ */
 export const crash = {
   async run(visit) {
     await visit.open({ thread: '' });

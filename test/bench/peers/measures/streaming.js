@@ -64,7 +64,10 @@ const againstFloor = (share) => ({
   judge: (get) => atMost(share, get() / get({ subject: 'floor' })),
 });
 
-/** A reply at the pace of a real model. */
+/**
+ * As `reply`, for a shorter reply at the pace of a real model, with the worker's thread added to
+ * the page's.
+ */
 export const steady = {
   subjects: EVERYONE,
   extraSeconds: SHORT / STEADY_PACE,
@@ -82,6 +85,11 @@ export const steady = {
   ],
 };
 
+/**
+ * Thread CPU time in tasks, from Enter until the page has shown a reply of prose, lists, tables
+ * and code and gone quiet. The worker's thread and the longest task come from a trace. The
+ * browser's other threads are not counted.
+ */
 export const reply = {
   subjects: EVERYONE,
   isThrottled: true,
@@ -102,6 +110,7 @@ export const reply = {
   ],
 };
 
+/** The CPU time of `reply` for each shape, after a short reply has loaded the code. */
 export const growth = {
   others: EVERYONE,
   isThrottled: true,
@@ -131,6 +140,10 @@ export const growth = {
   ]),
 };
 
+/**
+ * From the server's write to the end of the main thread's first frame that holds the word, for 150
+ * deltas at 140 a second.
+ */
 export const paint = {
   subjects: EVERYONE,
   isThrottled: true,
