@@ -9,6 +9,7 @@ import { forModel } from '../model/split-result.js';
 import { isCutShort, messagesOf, type OmittedFile, type Turn } from '../model/turn.js';
 import { isTextFile } from '../model/file-kinds.js';
 import { asks, isRefused, refusedFiles } from '../transcript/refused-files.js';
+import { withLostResults } from './lost-results.js';
 
 /** About 100,000 tokens of English. */
 export const DEFAULT_HISTORY_BUDGET = 400_000;
@@ -97,7 +98,9 @@ export async function fitBudget(
  * @param known How many of the first turns the service already has. They are left out.
  */
 export function toRequestMessages(turns: readonly Turn[], known = 0): ChatMessage[] {
-  turns = turns.map(withoutAsides);
+  turns = turns.map((turn, index, each) =>
+    withoutAsides(withLostResults(turn, each[index - 1]?.output ?? [])),
+  );
   const all: Content[] = [];
   for (const turn of turns) all.push(...partsOf(turn));
   const responded = new Set(

@@ -12,6 +12,7 @@ import {
   withoutAsides,
   withoutRefusedFiles,
 } from './history.js';
+import { withLostResults } from './lost-results.js';
 import { fitHistory, type FittedHistory } from './omissions.js';
 import { questionIn } from './question.js';
 import { readSnapshot } from './snapshot.js';
@@ -70,7 +71,7 @@ export async function buildRequest(
     instructions,
     stateful,
     regenerate,
-    replaced: replaced && defined({ output: replaced.output, finishReason: replaced.finishReason }),
+    replaced: replaced && defined({ output: withLostResults(replaced, earlier.at(-1)?.output ?? []).output, finishReason: replaced.finishReason }),
     isRemembered: !isOnlyMemory || undefined,
     ...(settings.isBackendOwned && {
       replacesMessageId: questionIdOf(replaced),

@@ -15,7 +15,7 @@ import {
   type DraftCall,
 } from './decoding.js';
 import { applyPatch } from './json-patch.js';
-import { isMastra, readMastraInterrupt } from './mastra.js';
+import { readMastraInterrupt } from './mastra.js';
 import { isPageCall, isTanStack } from './tanstack.js';
 import { partFiles } from './tool-files.js';
 import { asObject, asObjects, asString } from './wire.js';
@@ -167,8 +167,7 @@ export class Run {
   finish(event: JsonObject): ChatResponseUpdate {
     const outcome = asObject(event.outcome);
     const interrupts = asObjects(outcome.interrupts).filter((each) => !isPageCall(each));
-    // Mastra reads no result of the page's when it resumes, so its model makes those calls anew.
-    const offered = isMastra(event) ? [] : this.request.tools.map(({ name }) => name);
+    const offered = this.request.tools.map(({ name }) => name);
     // The agent's other calls wait with the one that it asks about.
     for (const { callId, name } of interrupts.length > 0 ? this.#calls.values() : [])
       if (!offered.includes(name)) this.#markServerRun(callId);

@@ -6,9 +6,10 @@ import { encode } from './ag-ui-request.js';
 import { Run } from './ag-ui-run.js';
 import { updatesOf, usageOf } from './decoding.js';
 import { reportedError } from './failures.js';
-import { workDone } from './going-on.js';
+import { goingOn, presumeServerRun, workDone } from './going-on.js';
 import { applyPatch } from './json-patch.js';
 import { isMastra, memoryMark, memoryThread } from './mastra.js';
+import { holdPageCalls } from './mastra-page-calls.js';
 import type { Exchange, Protocol } from './protocol.js';
 import { isBetweenSteps } from './tanstack.js';
 import { asNumber, asObjects, asString } from './wire.js';
@@ -21,7 +22,7 @@ export const agUi: Protocol = {
   carriesContext: true,
   headers: { accept: 'text/event-stream' },
   encode,
-  decode,
+  decode: (events, exchange) => holdPageCalls(presumeServerRun(decode(events, exchange), exchange.request), exchange.request),
   toEvents: ({ messages, state, ...run }) =>
     messages
       ? [
@@ -45,7 +46,7 @@ async function* decode(
   if (state !== undefined) yield { contents: [], state };
   for (const { contents } of workDone(request)) yield { contents };
   // At once, since a reply that is stopped never says that it was Mastra's.
-  const thread = memoryThread(request);
+  const thread = memoryThread(goingOn(request));
   if (thread) yield { contents: [memoryMark(thread)] };
   for await (const event of acrossRuns(events)) {
     if (beginsMore(event)) pause = undefined;

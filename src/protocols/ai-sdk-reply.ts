@@ -102,7 +102,7 @@ export class Reply {
     return `${this.prefix}${this.#starts++}`;
   }
 
-  /** Mastra's other calls wait too. It reads no result of the page's, so its model makes those anew. */
+  /** Mastra's other calls wait too. */
   #pause(asked: ApprovalRequestContent): Content[] {
     this.#unnamed.delete(asked.callId);
     // A stored message keeps the part after its call has run.

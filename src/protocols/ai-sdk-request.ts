@@ -114,7 +114,8 @@ export async function encode(given: ChatRequest): Promise<JsonObject> {
   return {
     id: request.threadId,
     messages,
-    trigger: request.regenerate ? 'regenerate-message' : 'submit-message',
+    // To regenerate, a route drops the last reply, and with it the results that it holds.
+    trigger: request.regenerate && request.messages.at(-1)?.role !== 'tool' && !continued ? 'regenerate-message' : 'submit-message',
     messageId: continued?.id ?? request.replacesMessageId,
     // The route owns these three. It may choose to read them.
     model: request.model,

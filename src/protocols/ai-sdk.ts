@@ -7,7 +7,8 @@ import { encode, STEP, THINKING, withSendableFiles } from './ai-sdk-request.js';
 import { markThinking } from './bound-thinking.js';
 import { usageOf } from './decoding.js';
 import { reportedError } from './failures.js';
-import { goingOn, workDone } from './going-on.js';
+import { goingOn, presumeServerRun, workDone } from './going-on.js';
+import { holdPageCalls } from './mastra-page-calls.js';
 import type { Protocol } from './protocol.js';
 import { below } from './runs.js';
 import { asObject, asObjects, asString } from './wire.js';
@@ -23,7 +24,8 @@ export const aiSdk: Protocol = {
     if (done) yield defined({ contents: done.contents, messageId: done.id });
     // Its parts must not share ids with those that it goes on from.
     const reply = new Reply(request, done ? `${request.turnId}/` : '');
-    yield* markThinking(decode(events, reply), withSendableFiles(goingOn(request)), THINKING);
+    const updates = holdPageCalls(presumeServerRun(decode(events, reply), request), request);
+    yield* markThinking(updates, withSendableFiles(goingOn(request)), THINKING);
   },
   toEvents,
   runs: {

@@ -124,4 +124,4 @@ function sizeOf(part: Content, rules: ThinkingRules): number {
 }
 
 /** Digits and `@` weigh more, so that a mask as long as the secret it hides still shows. */
-const weigh = (text: string) => text.length + 1000 * text.replace(/[^\d@]+/g, '').length;
+export const weigh = (text: string) => text.length + 1000 * text.replace(/[^\d@]+/g, '').length;

@@ -3,11 +3,13 @@ import type { ChatRequest } from '../model/client.js';
 import { contentsOf } from '../model/content.js';
 import { ThreadkeepError } from '../model/errors.js';
 import type { JsonObject } from '../model/json.js';
+import { NO_RESULT } from '../transcript/no-result.js';
 import { NAME } from './ai-sdk-request.js';
 import { echoOf } from './encoding.js';
+import { isRetry, workDone } from './going-on.js';
 import type { ProtocolService } from './protocol.js';
 import { below, fill } from './runs.js';
-import { asObjects, stringify } from './wire.js';
+import { asObjects, asString, stringify } from './wire.js';
 
 /** A thread's own agent, over HTTP. Its name goes at `{threadId}`, or else below the endpoint. */
 export function agentUrl(endpoint: string, threadId: string, ...path: string[]): URL {
@@ -27,7 +29,6 @@ export function answersFor({ messages }: ChatRequest, held: JsonObject[]): JsonO
   const calls = held.flatMap(({ parts }) => asObjects(parts));
   const requests = contentsOf(messages, 'approval-request');
   return messages.flatMap((message) => {
-    if (message.role !== 'tool') return [];
     const answers = new Map<string | undefined, JsonObject>();
     for (const { approvalId, approved } of contentsOf([message], 'approval-response')) {
       const request = requests.find((each) => each.approvalId === approvalId);
@@ -42,22 +43,26 @@ export function answersFor({ messages }: ChatRequest, held: JsonObject[]): JsonO
     return [...answers].flatMap(([toolCallId, answer]) => {
       const call = toolCallId && calls.findLast((part) => part.toolCallId === toolCallId);
       if (!call) return [];
-      const isAwaited = call.state === 'input-available' || call.state === 'approval-requested';
+      const isAwaited = 
+ call.state === 'input-available' || call.state === 'approval-requested' || (call.state === 'approval-responded' && answer.errorText);
       return isAwaited || message === messages.at(-1) ? { ...answer, toolCallId } : [];
     });
   });
 }
 
 /**
- * For Retry of a reply whose tools have run: a result that the agent has already. Hearing it again
- * changes nothing, but has the agent go on from there, where asking anew would run them again.
+ * For Retry of a reply whose tools have begun: a result for each. One that the agent has already
+ * changes nothing, but has it go on from there, where asking anew would run them again.
  */
-export function reminderFor({ replaced, messages }: ChatRequest, held: JsonObject[]): JsonObject[] {
-  const hasFailed = replaced?.finishReason === 'error' || replaced?.finishReason === 'interrupted';
-  if (!hasFailed || held.at(-2)?.id !== messages.at(-1)?.id) return [];
-  const calls = asObjects(held.at(-1)?.parts).filter(({ toolCallId }) => toolCallId);
-  const ran = calls.findLast(({ state }) => state === 'output-available');
-  return ran ? [{ type: 'cf_agent_tool_result', toolCallId: ran.toolCallId, output: null }] : [];
+export function reminderFor(request: ChatRequest, held: JsonObject[]): JsonObject[] {
+  const { messages } = request;
+  const question = messages.findLast(({ role }) => role === 'user');
+  if (!isRetry(request) || held.at(-2)?.id !== question?.id) return [];
+  if (question !== messages.at(-1) && workDone(request).length === 0) return [];
+  const lost = { state: 'output-error', errorText: NO_RESULT.interrupted };
+  return asObjects(held.at(-1)?.parts)
+    .filter(({ state }) => /available|error|responded/.test(asString(state)))
+    .map(({ toolCallId }) => ({ type: 'cf_agent_tool_result', toolCallId, ...lost }));
 }
 
 /**

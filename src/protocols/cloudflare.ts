@@ -40,7 +40,8 @@ export const cloudflareAgents: Protocol = {
     const answers = answersFor(request, held);
     const url = agentUrl(service.endpoint, request.threadId);
     const isAnswer = request.messages.at(-1)?.role === 'tool';
-    const results = isAnswer ? answers : reminderFor(request, held);
+    const reminder = reminderFor(request, held);
+    const results = isAnswer && reminder.length === 0 ? answers : reminder;
     if (results.length > 0) {
       const last = { ...results.pop(), clientTools: body.clientTools, autoContinue: true };
       return { url, body, talk: ask([...results, last]) };

@@ -2,6 +2,7 @@
 import type { ChatRequest } from '../model/client.js';
 import { ThreadkeepError } from '../model/errors.js';
 import { isObject, type JsonObject } from '../model/json.js';
+import { isRetry } from './going-on.js';
 import {
   ANSWER_TO,
   isQuestion,
@@ -129,10 +130,6 @@ export class Checkpoints {
     return asObjects(await service.call('POST', threadUrl(service, threadId, 'history'), query));
   }
 }
-
-/** Whether a request repeats one that failed, whose steps so far must not be done again. */
-export const isRetry = ({ regenerate, replaced }: ChatRequest) =>
-  Boolean(regenerate) && ['error', 'interrupted'].includes(replaced?.finishReason ?? '');
 
 export interface Start {
   /** The state that a request goes on from. */

@@ -4,11 +4,11 @@ import { defined } from '../model/defined.js';
 import { isObject, type JsonObject } from '../model/json.js';
 import type { ChatMessage } from '../model/message.js';
 import { describeTool, encodeInput, NO_RESULT, nonEmpty, simplify } from './encoding.js';
+import { goingOn, isRetry } from './going-on.js';
 import {
   Checkpoints,
   findStart,
   interruptsIn,
-  isRetry,
   type Start,
 } from './langgraph-checkpoints.js';
 import { READ_STATE } from './langgraph-events.js';
@@ -75,7 +75,9 @@ async function inputFor(
   const stored = messagesIn(start.values);
   const failed = interruptsIn(start, true);
   const asked = [...waiting, ...failed];
-  const answers = contentsOf(last, 'approval-response').flatMap((response) => {
+  // A step that threw is tried again, but a tool that was stopped may have run to its end.
+  const told = request.replaced?.finishReason === 'stopped' ? goingOn(request) : request;
+  const answers = contentsOf(told.messages.slice(-1), 'approval-response').flatMap((response) => {
     const interrupt = asked.find(({ id }) => id === response.approvalId);
     return interrupt ? [[response.approvalId, toAnswer(response, interrupt.value)] as const] : [];
   });
@@ -90,7 +92,7 @@ async function inputFor(
     others.length + lastCalls(stored).open.length === 0;
   if (isAnswer) answers.push([only.approvalId, textOf(last)]);
   const isNew = question && !hasArrived;
-  const added = await resultsFor(stored, request, Boolean(isNew));
+  const added = await resultsFor(stored, told, Boolean(isNew));
   added.unshift(...removed.map(({ id }) => ({ type: 'remove', id, content: '' })));
   // A node that asks again has not saved its earlier answers, which this update would replace.
   if (answers.length > 0 && !hasArrived)

@@ -3,7 +3,7 @@ import type { ChatRequest } from '../model/client.js';
 import type { JsonObject } from '../model/json.js';
 import type { ChatResponseUpdate } from '../model/message.js';
 import { ArrivingCalls, type DraftCall } from './decoding.js';
-import { isRetry } from './langgraph-checkpoints.js';
+import { isRetry } from './going-on.js';
 import { READ_STATE, withStates } from './langgraph-events.js';
 import {
   isQuestion,

@@ -10,7 +10,7 @@ import { SCRIPT } from '../e2e/support/site.js';
 import { useStage } from '../e2e/support/stage.js';
 import { until } from '../support/builders.js';
 import { ScriptedModel } from './model.js';
-import { SCENARIOS } from './scenarios.js';
+import { AFTER_STOP, SCENARIOS } from './scenarios.js';
 
 const read = (path) => readFileSync(join(root, path), 'utf8');
 const GUIDE = read('docs/agent-frameworks.md');
@@ -133,7 +133,7 @@ export function describeFramework(
           throw error;
         }
       });
-    for (const [title, scenario] of Object.entries(SCENARIOS)) {
+    for (const [title, scenario] of Object.entries({ ...SCENARIOS, ...AFTER_STOP })) {
       if (cannot[title]) it.skip(`${title}: ${cannot[title]}`);
       else itRuns(title, scenario);
     }

@@ -20,6 +20,7 @@ const textOf = (content) =>
  * | The question holds | The model |
  * | --- | --- |
  * | "track 7", "refund 7", "ship 7", "Where am I" | Calls `track`, `refund`, `ship` or `locate`, then says "Done: " and the results |
+ * | "once" | Makes calls only in its first step |
  * | "fail" | Fails once, in place of its answer |
  * | "story" | Says "Once upon ", and holds the rest until `finishStory` |
  * | Anything else | Says "You said: " and the question |
@@ -30,6 +31,8 @@ export class ScriptedModel {
   /** What the tools have done, such as "refund 7". A tool posts `{ order }` to `/shop/NAME`. */
   effects = [];
   finishStory;
+  /** Ends a tool for order 709, which has its effect and then waits. */
+  finishTool;
   origin;
   #hasFailed = false;
   #count = 0;
@@ -38,7 +41,9 @@ export class ScriptedModel {
     const [, tool] = request.url.split('/shop/');
     if (!tool) return this.#answer(body, response);
     this.effects.push(`${tool} ${body.order}`);
-    response.end(`${tool} ${body.order} went through`);
+    const finish = () => response.end(`${tool} ${body.order} went through`);
+    if (body.order === '709') this.finishTool = finish;
+    else finish();
   });
 
   async start() {
@@ -89,6 +94,7 @@ export class ScriptedModel {
       [...question.matchAll(words)].map(([, order]) => toCall(order)),
     )
       .map(([name, input]) => ({ name, arguments: JSON.stringify(input) }))
+      .filter(() => !question.includes('once') || made.length === 0)
       .filter(
         (call) => !made.some((old) => old.name === call.name && old.arguments === call.arguments),
       );

@@ -16,6 +16,19 @@ export function itMixesCalls(it) {
     return ['refund 702', 'track 701'];
   });
 
+  it('runs a page tool that waited with an approval, though the model does not call it anew', async (chat, model) => {
+    await chat.ask('Refund 702. Where am I, once');
+    await chat.becomes('awaiting-input');
+    await chat.reload();
+    await approve(chat);
+    await until(async () => /Done: .*Lisbon/.test(await chat.text()));
+    await chat.becomes('idle');
+    expect(await chat.text()).not.to.include('Cancelled');
+    expect(model.requests.at(-1).lines.join()).not.to.include('no result');
+    expect(await chat.run(() => globalThis.located)).to.equal(1);
+    return ['refund 702'];
+  });
+
   it('does not run an approved call again at Retry', async (chat) => {
     await chat.ask('Refund 701, then fail');
     await approve(chat);

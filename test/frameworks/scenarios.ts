@@ -52,10 +52,11 @@ export const SCENARIOS = {
   },
 
   async 'Page tool'(chat, model) {
-    await chat.ask('Where am I');
+    await chat.ask('Where am I, then fail');
+    await chat.press('Retry');
     await answers(chat, 'Done: ');
     expect(await chat.text()).to.match(/Done: .*Lisbon/);
-    expect([await chat.run(() => globalThis.located), model.requests.length]).to.eql([1, 2]);
+    expect([await chat.run(() => globalThis.located), model.requests.length]).to.eql([1, 3]);
     return [];
   },
 
@@ -98,6 +99,8 @@ export const SCENARIOS = {
 
   async Retry(chat) {
     await chat.ask('Track 701, then fail');
+    await chat.shows('Retry');
+    expect(await chat.text()).not.to.match(/"message"|\/v1\/chat/);
     await chat.press('Retry');
     await answers(chat, 'Done: ');
     expect(await chat.text()).to.match(/Done: .*track 701 went through/);
@@ -143,5 +146,65 @@ export const SCENARIOS = {
     await answers(chat, 'Once upon a time.');
     expect([await chat.count('Once upon'), model.requests.length]).to.eql([1, 2]);
     return ['track 701'];
+  },
+};
+
+const MAY_HAVE_RUN = /^tool: .*may or may not have run/m;
+
+/** Presses Stop while the tool for order 709 runs, and then lets that end. */
+async function stopTool(chat, model) {
+  await until(() => model.effects.length > 0);
+  await chat.press('Stop');
+  await answers(chat, 'may have run');
+  model.finishTool();
+}
+
+/** A call is on show before it runs, unless the framework holds it back. */
+const showsCall = (chat) =>
+  until(async () => (await chat.text()).match(/track/gi)?.length > 1);
+
+/** What follows Stop. No side effect may happen twice. */
+export const AFTER_STOP = {
+  async 'Retry keeps a finished tool'(chat, model) {
+    await chat.ask('Track 701, then a story');
+    await chat.shows('Once upon');
+    await chat.press('Stop');
+    await until(() => model.requests[1].isClosed);
+    await chat.press('Retry');
+    await until(() => model.requests.length > 2);
+    expect(lastHeard(model).join('\n')).to.match(/^tool: .*track 701 went through/m);
+    model.finishStory();
+    await answers(chat, 'a time.');
+    return ['track 701'];
+  },
+
+  async 'Retry tells of a tool that was running'(chat, model) {
+    await chat.ask('Track 709');
+    await showsCall(chat);
+    await stopTool(chat, model);
+    await chat.press('Retry');
+    await answers(chat, 'Done: ');
+    expect(lastHeard(model).join('\n')).to.match(MAY_HAVE_RUN);
+    return ['track 709'];
+  },
+
+  async 'The next question tells of a tool that was running'(chat, model) {
+    await chat.ask('Track 709');
+    await showsCall(chat);
+    await stopTool(chat, model);
+    await chat.ask('Thanks');
+    await answers(chat, 'You said: Thanks');
+    expect(lastHeard(model).join('\n')).to.match(MAY_HAVE_RUN);
+    return ['track 709'];
+  },
+
+  async 'Retry tells of an approved tool that was running'(chat, model) {
+    await chat.ask('Refund 709');
+    await approve(chat);
+    await stopTool(chat, model);
+    await chat.press('Retry');
+    await answers(chat, 'Done: ');
+    expect(lastHeard(model).join('\n')).to.match(MAY_HAVE_RUN);
+    return ['refund 709'];
   },
 };

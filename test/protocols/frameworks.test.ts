@@ -141,6 +141,7 @@ for (const [protocol, asking] of Object.entries(ASKING)) {
       expect(await sent(again(failed.output, 'error')))
         .to.include('Paid back')
         .and.not.include('regenerate');
+      expect(await sent(again(output, 'stopped'))).to.include('Paid back');
       expect(await sent(again(output, 'stop'))).not.to.include('Paid back');
     });
   });

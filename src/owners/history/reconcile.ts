@@ -1,6 +1,8 @@
 // Works out what a cached thread has to become, given a page of its backend's messages. Pure.
 import { inheritedState, type StateEdits } from '../../agent/agent-state.js';
+import { withLostResults } from '../../agent/lost-results.js';
 import { circumstancesOf } from '../../model/circumstances.js';
+import { contentsOf } from '../../model/content.js';
 import { defined } from '../../model/defined.js';
 import { createId } from '../../model/ids.js';
 import type { JsonValue } from '../../model/json.js';
@@ -123,6 +125,7 @@ export function reconcile(cached: Cached, page: Page, startAt: number): Reconcil
   const partners = new Map(matches.map((position, index) => [position, chain[index]]));
   const kept = remote.map((theirs, position) => {
     const ours = partners.get(position);
+    if (ours && position === remote.length - 1 && wasStoppedInCall(ours, theirs)) return ours;
     const isAhead = ours && position === remote.length - 1 && knowsMore(ours, theirs);
     return ours && (isAtWork(ours) || (isAhead && !isWithdrawn(ours, theirs))) ? ours : undefined;
   });
@@ -221,6 +224,17 @@ function knowsMore(ours: CachedExchange, theirs: Exchange): boolean {
   if (ours.isConfirmed || ours.reply.length === 0) return false;
   if (saidIn(theirs) && ours.turns.at(-1)?.finishReason === 'stopped') return false;
   return theirs.reply.length === 0 || isShorter(theirs, ours);
+}
+
+/** Until the backend has a result for a call that was stopped, only ours says that it may have run. */
+function wasStoppedInCall({ turns, reply }: CachedExchange, theirs: Exchange): boolean {
+  const last = turns.at(-1)!;
+  const lost = withLostResults(last, reply).output.slice(last.output.length);
+  const settled = contentsOf(theirs.reply, 'tool-result').map(({ callId }) => callId);
+  return (
+    last.finishReason === 'stopped' &&
+    contentsOf(lost, 'tool-result').some(({ callId }) => !settled.includes(callId))
+  );
 }
 
 const isShorter = (one: Exchange, other: Exchange) =>

@@ -9,7 +9,8 @@ const userOf = () => 'demo';
 
 app.post('/chat', async (c) => {
   const input = await c.req.json();
-  const bridge = new MastraAgent({ agent: mastra.getAgent('shop'), resourceId: userOf(c) });
+  const settings = { resourceId: userOf(c), streamServerToolCalls: true };
+  const bridge = new MastraAgent({ agent: mastra.getAgent('shop'), ...settings });
   return streamSSE(c, async (stream) => {
     let sent;
     const next = (event) => (sent = stream.writeSSE({ data: JSON.stringify(event) }));
