@@ -71,7 +71,12 @@ export async function buildRequest(
     instructions,
     stateful,
     regenerate,
-    replaced: replaced && defined({ output: withLostResults(replaced, earlier.at(-1)?.output ?? []).output, finishReason: replaced.finishReason }),
+    replaced:
+      replaced &&
+      defined({
+        output: withLostResults(replaced, earlier.at(-1)?.output ?? []).output,
+        finishReason: replaced.finishReason,
+      }),
     isRemembered: !isOnlyMemory || undefined,
     ...(settings.isBackendOwned && {
       replacesMessageId: questionIdOf(replaced),

@@ -22,7 +22,11 @@ export const agUi: Protocol = {
   carriesContext: true,
   headers: { accept: 'text/event-stream' },
   encode,
-  decode: (events, exchange) => holdPageCalls(presumeServerRun(decode(events, exchange), exchange.request), exchange.request),
+  async *decode(events, exchange) {
+    const { request } = exchange;
+    for (const { contents } of workDone(request)) yield { contents };
+    yield* holdPageCalls(presumeServerRun(decode(events, exchange), request), request);
+  },
   toEvents: ({ messages, state, ...run }) =>
     messages
       ? [
@@ -44,7 +48,6 @@ async function* decode(
   /** A `RUN_FINISHED` that ends the reply only if no further step follows it. */
   let pause: JsonObject | undefined;
   if (state !== undefined) yield { contents: [], state };
-  for (const { contents } of workDone(request)) yield { contents };
   // At once, since a reply that is stopped never says that it was Mastra's.
   const thread = memoryThread(goingOn(request));
   if (thread) yield { contents: [memoryMark(thread)] };

@@ -115,7 +115,10 @@ export async function encode(given: ChatRequest): Promise<JsonObject> {
     id: request.threadId,
     messages,
     // To regenerate, a route drops the last reply, and with it the results that it holds.
-    trigger: request.regenerate && request.messages.at(-1)?.role !== 'tool' && !continued ? 'regenerate-message' : 'submit-message',
+    trigger:
+      request.regenerate && request.messages.at(-1)?.role !== 'tool' && !continued
+        ? 'regenerate-message'
+        : 'submit-message',
     messageId: continued?.id ?? request.replacesMessageId,
     // The route owns these three. It may choose to read them.
     model: request.model,

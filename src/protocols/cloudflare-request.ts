@@ -43,8 +43,10 @@ export function answersFor({ messages }: ChatRequest, held: JsonObject[]): JsonO
     return [...answers].flatMap(([toolCallId, answer]) => {
       const call = toolCallId && calls.findLast((part) => part.toolCallId === toolCallId);
       if (!call) return [];
-      const isAwaited = 
- call.state === 'input-available' || call.state === 'approval-requested' || (call.state === 'approval-responded' && answer.errorText);
+      const isAwaited =
+        call.state === 'input-available' ||
+        call.state === 'approval-requested' ||
+        (call.state === 'approval-responded' && answer.errorText);
       return isAwaited || message === messages.at(-1) ? { ...answer, toolCallId } : [];
     });
   });

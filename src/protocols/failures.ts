@@ -60,7 +60,11 @@ export function reportedError(report: JsonObject, httpStatus?: number): Threadke
 
 /** The words in a field. Gateways and Mastra nest an error as JSON, and FastAPI lists the fields at fault. */
 function describe(field: JsonValue | undefined): string {
-  const { error, message, detail = asString(message) || field } = asObject(parseJson(asString(field)) ?? field);
+  const {
+    error,
+    message,
+    detail = asString(message) || field,
+  } = asObject(parseJson(asString(field)) ?? field);
   const faults = asObjects(detail)
     .filter(({ msg }) => msg)
     .map(({ loc = 'body', msg }) => `${[loc].flat().map(stringify).join('.')}: ${asString(msg)}`);

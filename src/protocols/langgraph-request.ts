@@ -5,12 +5,7 @@ import { isObject, type JsonObject } from '../model/json.js';
 import type { ChatMessage } from '../model/message.js';
 import { describeTool, encodeInput, NO_RESULT, nonEmpty, simplify } from './encoding.js';
 import { goingOn, isRetry } from './going-on.js';
-import {
-  Checkpoints,
-  findStart,
-  interruptsIn,
-  type Start,
-} from './langgraph-checkpoints.js';
+import { Checkpoints, findStart, interruptsIn, type Start } from './langgraph-checkpoints.js';
 import { READ_STATE } from './langgraph-events.js';
 import {
   ANSWER_TO,

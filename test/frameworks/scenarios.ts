@@ -149,7 +149,8 @@ export const SCENARIOS = {
   },
 };
 
-const MAY_HAVE_RUN = /^tool: .*may or may not have run/m;
+/** A framework with a memory may have heard the result after all. */
+const MAY_HAVE_RUN = /^tool: .*(may or may not have run|709 went through)/m;
 
 /** Presses Stop while the tool for order 709 runs, and then lets that end. */
 async function stopTool(chat, model) {
@@ -159,9 +160,8 @@ async function stopTool(chat, model) {
   model.finishTool();
 }
 
-/** A call is on show before it runs, unless the framework holds it back. */
-const showsCall = (chat) =>
-  until(async () => (await chat.text()).match(/track/gi)?.length > 1);
+/** Waits until the call's name is on show as well as the question's words. */
+const showsCall = (chat) => until(async () => (await chat.text()).match(/track/gi)?.length > 1);
 
 /** What follows Stop. No side effect may happen twice. */
 export const AFTER_STOP = {

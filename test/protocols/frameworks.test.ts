@@ -154,6 +154,21 @@ describe('a page tool’s file over ai-sdk', () => {
     return (await encode('ai-sdk', { messages, ...fields })).messages.map(({ role }) => role);
   };
 
+  it('is submitted with its results at Retry and Regenerate, since a route would drop them', async () => {
+    const messages = [
+      question('Hi', 'q'),
+      reply(call),
+      { id: 'a', role: 'tool', contents: results },
+    ];
+    for (const finishReason of ['error', 'stopped', 'stop'])
+      for (const isRemembered of [true, false]) {
+        const fields = { regenerate: true, replaced: { output: [], finishReason }, isRemembered };
+        expect((await encode('ai-sdk', { messages, ...fields })).trigger).to.equal(
+          'submit-message',
+        );
+      }
+  });
+
   it('follows the results, unless that would hide an approval or be stored as the visitor’s', async () => {
     expect(await rolesOf(results)).to.eql(['user', 'assistant', 'user']);
     expect(await rolesOf(results, { isRemembered: true })).to.eql(['user', 'assistant']);

@@ -82,7 +82,12 @@ describe('an agent’s work', () => {
       ),
     );
     expect(turn.parts('tool-result')[0].preliminary).to.equal(true);
-    expect(toRequestMessages([{ ...turn, finishReason: 'stopped' }])).to.eql([]);
+    const sent = toRequestMessages([{ ...turn, finishReason: 'stopped' }]).flatMap(
+      ({ contents }) => contents,
+    );
+    expect(sent.flatMap((part) => ('result' in part ? [part.result] : []))).to.eql([
+      'The call was interrupted. It may or may not have run.',
+    ]);
   });
 
   it('keeps AG-UI’s sub-agents apart, with their failures, and out of requests', async () => {
