@@ -116,7 +116,7 @@ export async function encode(given: ChatRequest): Promise<JsonObject> {
     messages,
     // To regenerate, a route drops the last reply, and with it the results that it holds.
     trigger:
-      request.regenerate && request.messages.at(-1)?.role !== 'tool' && !continued
+      request.regenerate && given.messages.at(-1)?.role !== 'tool'
         ? 'regenerate-message'
         : 'submit-message',
     messageId: continued?.id ?? request.replacesMessageId,

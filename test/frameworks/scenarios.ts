@@ -149,8 +149,8 @@ export const SCENARIOS = {
   },
 };
 
-/** A framework with a memory may have heard the result after all. */
-const MAY_HAVE_RUN = /^tool: .*(may or may not have run|709 went through)/m;
+/** Mastra's memory has words of its own for it, or may have heard the result after all. */
+const MAY_HAVE_RUN = /^tool: .*(may or may not have run|may still be running|709 went through)/m;
 
 /** Presses Stop while the tool for order 709 runs, and then lets that end. */
 async function stopTool(chat, model) {
