@@ -1,6 +1,6 @@
 import type { Content, ToolCallContent, ToolResultContent } from '../model/content.js';
 import type { ChatMessage } from '../model/message.js';
-import { NO_RESULT } from '../transcript/no-result.js';
+import { NO_RESULT } from '../model/no-result.js';
 import type { Work } from './work.js';
 
 export function failure({ callId }: ToolCallContent, reason: string): ToolResultContent {

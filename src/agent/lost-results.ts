@@ -1,7 +1,7 @@
 import { contentsOf, type Content } from '../model/content.js';
 import type { ChatMessage } from '../model/message.js';
 import { isCutShort, type Turn } from '../model/turn.js';
-import { NO_RESULT } from '../transcript/no-result.js';
+import { NO_RESULT } from '../model/no-result.js';
 
 /** A provider takes no result but its own for a tool that it runs itself. */
 const isProviders = ({ echo = {} }: Content) =>

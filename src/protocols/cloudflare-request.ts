@@ -3,7 +3,7 @@ import type { ChatRequest } from '../model/client.js';
 import { contentsOf } from '../model/content.js';
 import { ThreadkeepError } from '../model/errors.js';
 import type { JsonObject } from '../model/json.js';
-import { NO_RESULT } from '../transcript/no-result.js';
+import { NO_RESULT } from '../model/no-result.js';
 import { NAME } from './ai-sdk-request.js';
 import { echoOf } from './encoding.js';
 import { isRetry, workDone } from './going-on.js';

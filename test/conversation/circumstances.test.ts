@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { contentsOf } from '../../src/model/content.js';
-import { NO_RESULT } from '../../src/transcript/no-result.js';
+import { NO_RESULT } from '../../src/model/no-result.js';
 import { rejection, until } from '../support/builders.js';
 import { call, say, useBrowser } from './tabs.js';
 

@@ -1,7 +1,7 @@
 import type { OpenConversation } from '../../core.js';
 import { contentsOf, type ApprovalRequestContent } from '../../model/content.js';
 import { isContinuation, type Turn } from '../../model/turn.js';
-import { NO_RESULT } from '../../transcript/no-result.js';
+import { NO_RESULT } from '../../model/no-result.js';
 import type { TurnContext } from '../transcript/options.js';
 
 type EarlierRun = 'ranBefore' | 'mayHaveRunBefore' | undefined;

@@ -4,7 +4,7 @@ import {
   type ToolCallContent,
 } from '../../model/content.js';
 import { isCutShort } from '../../model/turn.js';
-import { NO_RESULT } from '../../transcript/no-result.js';
+import { NO_RESULT } from '../../model/no-result.js';
 import { pendingWork } from '../../transcript/pending.js';
 import type { ToolState, ToolView } from './block-types.js';
 import type { TurnContext } from './options.js';

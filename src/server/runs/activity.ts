@@ -12,7 +12,7 @@ import { hasCode, ThreadkeepError } from '../../model/errors.js';
 import { later } from '../../model/timers.js';
 import { jsonSchemaOf, parseArguments } from '../../model/tool-schema.js';
 import { describeFaults } from '../../schema/arguments.js';
-import { NO_RESULT } from '../../transcript/no-result.js';
+import { NO_RESULT } from '../../model/no-result.js';
 import { LONGEST_TIMER_MS } from '../limits/limits.js';
 import { GuardedStore } from '../origin/guarded-store.js';
 import { agentClient, limitedBy } from './agent-client.js';

@@ -1,5 +1,5 @@
 import { expect, nextFrame } from '@open-wc/testing';
-import { NO_RESULT } from '../../../src/transcript/no-result.js';
+import { NO_RESULT } from '../../../src/model/no-result.js';
 import { question, until } from '../../support/builders.js';
 import { approval, call, noWork, result, stage, view } from '../staged-conversation.js';
 
