@@ -1,5 +1,6 @@
 import type { ReactiveController, ReactiveElement } from 'lit';
 import { focusedElement } from './focused-element.js';
+import { hasFocusWithin } from '../shared/focus.js';
 
 export type DialogState = 'closed' | 'beside' | 'modal';
 
@@ -30,7 +31,7 @@ export class DialogController implements ReactiveController {
     const wanted = dialog ? this.#wanted() : 'closed';
     this.#lockScroll(wanted === 'modal');
     if (!dialog || stateOf(dialog) === wanted) return;
-    const focused = dialog.matches(':focus-within') ? focusedElement() : undefined;
+    const focused = hasFocusWithin(dialog) ? focusedElement() : undefined;
     if (dialog.matches(':modal')) dialog.close();
     // Unlike `show()`, this takes no focus.
     dialog.open = wanted === 'beside';

@@ -2,6 +2,7 @@ import type { ReactiveController } from 'lit';
 import { TabMemory } from '../../model/tab-memory.js';
 import type { ChatElement } from './chat-element.js';
 import { focusedElement } from './focused-element.js';
+import { hasFocusWithin } from '../shared/focus.js';
 
 export interface ToggleDetail {
   readonly open: boolean;
@@ -60,7 +61,7 @@ export class OpenController implements ReactiveController {
   };
 
   hostUpdate(): void {
-    this.#hadFocus = this.#chat.matches(':focus-within');
+    this.#hadFocus = hasFocusWithin(this.#chat);
     this.#focused = focusedElement();
   }
 

@@ -1,5 +1,6 @@
 import type { ReactiveController, ReactiveElement } from 'lit';
 import { sizeObserver } from '../shared/layout.js';
+import { hasFocusWithin } from '../shared/focus.js';
 
 // TypeScript's own library lacks it.
 declare class CloseWatcher extends EventTarget {
@@ -70,7 +71,7 @@ export class SidebarController implements ReactiveController {
   }
 
   hostUpdate(): void {
-    this.#hadFocus = this.#find('.sidebar')?.matches(':focus-within') ?? false;
+    this.#hadFocus = hasFocusWithin(this.#find('.sidebar'));
   }
 
   hostUpdated(): void {

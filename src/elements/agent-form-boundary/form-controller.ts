@@ -19,6 +19,7 @@ import { describeLeftFiles } from './left-files.js';
 import { followReply, formatArrivingReply } from './live-reply.js';
 import { untilParsed } from './parsed.js';
 import { loadSnapshot, patchChildren, type Snapshot } from './snapshot.js';
+import { hasFocusWithin } from '../shared/focus.js';
 
 const BACKOFF = { first: 1000, longest: 8000 };
 /** How often a post whose answer was lost is looked for, as the server may still be storing it. */
@@ -219,9 +220,9 @@ class FormController implements ReactiveController {
     const column = this.host.querySelector('.column')!;
     const wasStreaming = this.#status === 'streaming';
     const status = (this.#status = boundary.getAttribute('status') ?? 'idle');
-    const [lastBefore, hadFocus] = [lastTurn(column), column.matches(':focus-within')];
+    const [lastBefore, hadFocus] = [lastTurn(column), hasFocusWithin(column)];
     this.answers.keepThrough(() => patchChildren(column, boundary.querySelector('.column')!));
-    if (hadFocus && !column.matches(':focus-within')) this.input.focus({ preventScroll: true });
+    if (hadFocus && !hasFocusWithin(column)) this.input.focus({ preventScroll: true });
     this.#showStatus(status);
     this.notice.review();
     const last = lastTurn(column);

@@ -16,6 +16,7 @@ import {
 } from '../shared/text-field.js';
 import { renderComposer, renderStop, showRefusals } from './composer.js';
 import { inputStyles } from './form-message-input.styles.js';
+import { hasFocus } from '../shared/focus.js';
 
 /** What it needs of `<form-message-input>`. */
 interface FieldElement extends ReactiveElement {
@@ -142,7 +143,7 @@ export class FieldController implements ReactiveController {
   #showButton(isBusy: boolean): void {
     const [shown, gone] = isBusy ? [this.#stop, this.#send] : [this.#send, this.#stop];
     if (!shown || !gone || !this.#host.contains(gone)) return;
-    if (gone.matches(':focus')) this.#textarea.focus();
+    if (hasFocus(gone)) this.#textarea.focus();
     gone.replaceWith(shown);
   }
 

@@ -7,6 +7,7 @@ import { isComposing } from '../shared/text-field.js';
 import type { DraftController } from './draft-controller.js';
 import { Mentions } from './mentions.js';
 import { findQuery, fits, type Query } from './trigger-query.js';
+import { hasFocus } from '../shared/focus.js';
 
 export { styles } from './triggers.styles.js';
 
@@ -129,7 +130,7 @@ export class Triggers implements ReactiveController {
 
   #look(): void {
     const field = this.#field;
-    if (!field?.matches(':focus')) return;
+    if (!field || !hasFocus(field)) return;
     const found = findQuery(field.value.slice(0, field.selectionEnd), this.#host.triggers ?? []);
     if (!found) this.#dismissedAt = this.#spent = undefined;
     const isOver =

@@ -5,6 +5,7 @@ import { BLOCK_STRINGS } from '../localize/english/blocks.js';
 import type { Locale } from '../localize/locale.js';
 import { composers } from '../shared/text-field.js';
 import { passageOf, selectionIn } from './passage.js';
+import { hasFocus } from '../shared/focus.js';
 
 export const quoteOfferStyles = css`
   .quote {
@@ -104,7 +105,7 @@ export class QuoteOffer implements ReactiveController {
   #look(): void {
     const range = this.#isDragging ? undefined : selectionIn(this.#host.shadowRoot!);
     const text = range && passageOf(range);
-    const isInUse = this.#isPressed || (!this.#isDragging && this.#button?.matches(':focus'));
+    const isInUse = this.#isPressed || (!this.#isDragging && hasFocus(this.#button));
     if (text) this.#show({ range, text });
     else if (!isInUse) this.#show(undefined);
   }
@@ -135,7 +136,7 @@ export class QuoteOffer implements ReactiveController {
     } else if (event.key === 'Tab' && !event.shiftKey && !this.#wasReached) {
       this.#wasReached = true;
       button.focus({ preventScroll: true });
-      if (!button.matches(':focus')) return;
+      if (!hasFocus(button)) return;
     } else return;
     event.preventDefault();
   }

@@ -2,6 +2,7 @@ import { css } from 'lit';
 import type { OpenConversation } from '../../core.js';
 import type { Content } from '../../model/content.js';
 import { mediaQuery } from './layout.js';
+import { hasFocus } from './focus.js';
 
 /** What came of some files: the parts of those that were taken, and why each other was not. */
 export interface Admission {
@@ -60,7 +61,7 @@ function contain(event: KeyboardEvent): void {
 /** Undo and redo outlive a new `value`. Browsers drop them only when the field leaves the page. */
 export function clearUndoHistory(field: HTMLTextAreaElement | HTMLInputElement | null): void {
   if (!field) return;
-  const hadFocus = field.matches(':focus');
+  const hadFocus = hasFocus(field);
   field.parentNode?.insertBefore(field, field.nextSibling);
   if (hadFocus) field.focus({ preventScroll: true });
 }
