@@ -20,7 +20,7 @@ export function simulatedOwner(tab, process, workspace) {
       workspace.checkUser();
       return hasWorker ? device.askWorker(process, plan, ref) : process.execute(plan, ref);
     }
-    return hasWorker && command.type !== 'run-tools'
+    return hasWorker && !['run-tools', 'set-state'].includes(command.type)
       ? device.askWorker(process, command, ref)
       : executeLocally(workspace, threadId, command);
   }
