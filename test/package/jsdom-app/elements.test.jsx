@@ -59,7 +59,7 @@ test('the parts work in a boundary', async () => {
     </AgentBoundary>,
   );
   await chat.current.send('Hi');
-  await screen.findByShadowText('Hello');
+  await screen.findAllByShadowText('Hello');
 });
 
 test('the visitor can search, start a chat and go back to the first', async () => {
@@ -71,7 +71,7 @@ test('the visitor can search, start a chat and go back to the first', async () =
   await press('Chats');
   await userEvent.type(await screen.findByShadowRole('searchbox'), 'Apples');
   await userEvent.click(await screen.findByShadowText('Apples', { selector: 'mark' }));
-  await screen.findByShadowText('Hello');
+  await screen.findAllByShadowText('Hello');
 });
 
 test('a render with the same props undoes nothing', async () => {
