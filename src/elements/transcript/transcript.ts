@@ -3,7 +3,13 @@ import { guard } from 'lit/directives/guard.js';
 import { repeat } from '../shared/repeat.js';
 import type { ConversationState, TurnView } from '../../core.js';
 import { contentsOf, type Content } from '../../model/content.js';
-import { isContinuation, isCutShort, type Omissions, type Turn } from '../../model/turn.js';
+import {
+  hasFailed,
+  isContinuation,
+  isCutShort,
+  type Omissions,
+  type Turn,
+} from '../../model/turn.js';
 import { pendingWork } from '../../transcript/pending.js';
 import { describeError } from '../localize/describe-error.js';
 import { CHAT_STRINGS } from '../localize/english/chat.js';
@@ -129,11 +135,10 @@ function renderEnding(context: TurnContext) {
     length: words.tooLong,
     'content-filter': words.filtered,
   };
-  const hasFailed = finishReason === 'error' || finishReason === 'interrupted';
   const error = turn.error ?? UNEXPLAINED[finishReason === 'error' ? 'error' : 'interrupted'];
-  const ending = hasFailed ? describeError(error, locale) : endings[finishReason];
+  const ending = hasFailed(turn) ? describeError(error, locale) : endings[finishReason];
   // Asking an earlier question again makes a new version, and what followed it stays in the old one.
-  const mayGoBack = isAsked && hasFailed && controls?.canBranch && !controls.isBusy;
+  const mayGoBack = isAsked && hasFailed(turn) && controls?.canBranch && !controls.isBusy;
   const canRetry = controls && !controls.isReadOnly && (work ? turn.input.length > 0 : mayGoBack);
   if (!ending) return nothing;
   const retry = async () =>
