@@ -219,6 +219,42 @@ describe('A thread from a backend’s history', () => {
     expect(booked).to.eql([]);
   });
 
+  describe('rewrites the cache while a message is on its way, which still leaves:', () => {
+    /** A tab whose next send waits for a pull, once `armed.push(true)` has been called. */
+    async function openArmed(more = {}) {
+      const armed = [];
+      const beforeSend = async (request) => (armed.pop() && (await pull(tab)), request);
+      const tab = await open({ client: browser.model, beforeSend, ...more });
+      return [tab, armed];
+    }
+
+    it('Retry of a tool loop that has become one turn', async () => {
+      const [tab, armed] = await openArmed({ tools: [{ name: 'book', execute: () => 'Booked' }] });
+      await tab.conversation.send('Book it');
+      (await browser.model.next()).add(call('book')).end();
+      (await browser.model.next()).fail(new Error('Down'));
+      await tab.becomes('error');
+      const messages = await tab.conversation.getMessageHistory();
+      await pull(tab);
+      expect(tab.turnIds).to.have.length(2);
+      const rows = messages.map((message, index) => ({ ...message, id: `row-${index}` }));
+      world.backend.rowsOf('thread').push(...rows);
+      armed.push(true);
+      await tab.conversation.retry();
+      expect(tab.state.problem).to.equal(undefined);
+      expect((await tab.answer('Done')).asked).to.equal('user: Book it');
+    });
+
+    it('a question after an exchange that the backend has removed', async () => {
+      world.backend.seed('thread', 'One', 'First', 'Two', 'Second');
+      const [tab, armed] = await openArmed();
+      world.backend.rowsOf('thread').length = 2;
+      armed.push(true);
+      await tab.exchange('Three', 'Third');
+      expect(tab.shown).to.eql(['user: One', 'assistant: First', 'user: Three', 'assistant: Third']);
+    });
+  });
+
   it('is not set back by a slow answer that another tab has overtaken', async () => {
     const [tab, other] = [await open(), await open()];
     let release;

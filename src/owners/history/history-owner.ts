@@ -11,6 +11,7 @@ import { overHostThread } from './host-thread.js';
 import { ListPull } from './list-pull.js';
 import { isNamed, markNamed, moveThread, readNewId } from './move.js';
 import { Puller } from './puller.js';
+import { sendInPlace } from './rewritten.js';
 import { markSent } from './thread-cache.js';
 import { ThreadPull } from './thread-pull.js';
 
@@ -41,10 +42,12 @@ function overBackend(inner: Owner, workspace: Workspace): Owner {
     switch (command.type) {
       case 'send': {
         const threadId = await idToSendIn(puller, command.threadId, signal);
-        const isSent = await inner.execute({ ...command, threadId }, signal);
+        const store = workspace.storeOf(threadId);
+        const isSent = await sendInPlace(store, command.opening, (opening) =>
+          inner.execute({ ...command, threadId, opening }, signal),
+        );
         const { input, turnId } = command.opening;
-        if (isSent && input.length > 0)
-          await Promise.allSettled([markSent(workspace.storeOf(threadId), turnId)]);
+        if (isSent && input.length > 0) await Promise.allSettled([markSent(store, turnId)]);
         return isSent;
       }
       case 'append-now':
