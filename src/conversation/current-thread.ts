@@ -1,5 +1,6 @@
 import { createId } from '../model/ids.js';
 import { plainCodec } from '../storage/codec.js';
+import { DEFAULT_DATABASE } from '../storage/database.js';
 import { RECORDS, USER_RECORDS } from '../storage/records.js';
 import { contextOf } from '../storage/repository/site-repository.js';
 import { ThreadStore } from '../storage/thread-store.js';
@@ -33,7 +34,7 @@ export class CurrentThread {
   readonly #seed: Seed;
 
   constructor(workspace: Workspace) {
-    this.#tab = workspace.tabMemory('thread', workspace.agentId);
+    this.#tab = workspace.tabMemory('thread', workspace.agentId, ...storeNameOf(workspace));
     this.#seed = seedOf(workspace);
   }
 
@@ -60,6 +61,14 @@ export class CurrentThread {
   forget(): void {
     this.#tab.write(null);
   }
+}
+
+/**
+ * Nothing for the default database. A chat often opens on that one before its host has set
+ * `repository`, and the thread that it finds there is not one of the repository's.
+ */
+function storeNameOf({ site: { database }, opened: { repository } }: Workspace): string[] {
+  return !repository || database === DEFAULT_DATABASE ? [] : [database ?? ''];
 }
 
 function seedOf({ userId, agentId, site, opened: { repository } }: Workspace): Seed {

@@ -251,7 +251,12 @@ describe('A thread from a backend’s history', () => {
       world.backend.rowsOf('thread').length = 2;
       armed.push(true);
       await tab.exchange('Three', 'Third');
-      expect(tab.shown).to.eql(['user: One', 'assistant: First', 'user: Three', 'assistant: Third']);
+      expect(tab.shown).to.eql([
+        'user: One',
+        'assistant: First',
+        'user: Three',
+        'assistant: Third',
+      ]);
     });
   });
 

@@ -319,6 +319,16 @@ describe('a fault', () => {
       expect(await chat.count('Before')).to.equal(0);
     });
 
+    it('opens its current thread in a new tab, though the chat had opened without it', async () => {
+      const chat = await stage.open(chatPage('', PLAIN));
+      await exchange(chat, 'Earlier', 'Before');
+      const late = await stage.open(chatPage(), '/late');
+      await late.run((_, markup) => {
+        document.body.append(document.createRange().createContextualFragment(markup));
+      }, PLAIN);
+      await late.shows('Before');
+    });
+
     it('does not lose the question and the reply so far at a reload, and keeps them sealed', async () => {
       const chat = await stage.open(chatPage('', PLAIN));
       const kept = () =>
