@@ -4,6 +4,7 @@ import { targetFor } from '../../markdown/links.js';
 import type { ProseCitation } from '../../markdown/prose-pieces.js';
 import { CITATION_STRINGS } from '../localize/english/citations.js';
 import { fill } from '../localize/locale.js';
+import { hasFocusWithin } from '../shared/focus.js';
 import type { TranscriptOptions } from '../transcript/options.js';
 
 /** Long enough for a pointer to cross from a number to its card. */
@@ -71,8 +72,7 @@ class Citation extends AsyncDirective {
     clearTimeout(this.#timer);
     if (type === 'pointerleave' || type === 'focusout') {
       const isInUse = () =>
-        wrapper.querySelector(':focus') ||
-        (type === 'focusout' && cardIn(wrapper).matches(':hover'));
+        hasFocusWithin(wrapper) || (type === 'focusout' && cardIn(wrapper).matches(':hover'));
       this.#timer = setTimeout(() => isInUse() || cardIn(wrapper).togglePopover(false), LINGER_MS);
       return;
     }
@@ -103,7 +103,7 @@ class Citation extends AsyncDirective {
       // A floating chat would close too, wherever in it the focus is.
       event.preventDefault();
       event.stopPropagation();
-      if (wrapper.querySelector(':focus')) (wrapper.firstElementChild as HTMLElement).focus();
+      if (hasFocusWithin(wrapper)) (wrapper.firstElementChild as HTMLElement).focus();
       cardIn(wrapper).hidePopover();
     };
     const { signal } = (this.#opening = new AbortController());
