@@ -20,7 +20,8 @@ import { LONGEST_TIMER_MS, readLimits } from './limits/limits.js';
 import { callerOf, ProxyAllowance } from './limits/proxy-allowance.js';
 import { checkLength } from './limits/refusals.js';
 import { forVisitor, UNREACHABLE } from './provider-faults.js';
-import { jobOf, relayJob, withOwner } from './proxy-jobs.js';
+import { checkHandles, withOwnerIfStored } from './proxy-handles.js';
+import { jobOf, relayJob, type Relay } from './proxy-jobs.js';
 
 export interface ProxyHandlerOptions extends HandlerOptions {
   /** The one URL that every question is posted to. */
@@ -52,18 +53,13 @@ export function createProxyHandler(options: ProxyHandlerOptions): Handler {
   // Counted apart, so that a user who is at their limit can still press Stop.
   const jobAllowance = new ProxyAllowance(limits);
 
-  async function readQuestion(
-    request: Request,
-    caller: string,
-  ): Promise<string | Buffer<ArrayBuffer>> {
-    const bytes = await readBody(request, maxBodyBytes);
-    const json = readJson(bytes);
+  async function readQuestion(request: Request, caller: string, ask: Relay): Promise<string> {
+    const json = readJson(await readBody(request, maxBodyBytes));
     checkLength('A question', lengthOfRequest(json), limits.questionLength);
     if (models !== 'any') checkModel(json, models);
-    if (json.background === true) return JSON.stringify(withOwner(json, caller));
-    if (models === 'any') return bytes;
+    await checkHandles(json, caller, upstream, ask);
     // Written anew, since a provider may read a field that is given twice in another way.
-    return JSON.stringify(json);
+    return JSON.stringify(withOwnerIfStored(json, caller, upstream));
   }
 
   async function relay(
@@ -120,9 +116,10 @@ export function createProxyHandler(options: ProxyHandlerOptions): Handler {
     request.signal.addEventListener('abort', leave);
     try {
       request.signal.throwIfAborted();
+      const ask: Relay = (method, url) => relay(method, url, run.signal);
       const response = job
-        ? await relayJob(job, caller, upstream, (method, url) => relay(method, url, run.signal))
-        : await relay('POST', upstream, run.signal, await readQuestion(request, caller));
+        ? await relayJob(job, caller, upstream, ask)
+        : await relay('POST', upstream, run.signal, await readQuestion(request, caller, ask));
       if (!response.body) return (end(), response);
       const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>();
       // This settles however the reply ends: whole, broken, or left by its reader.

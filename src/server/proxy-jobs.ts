@@ -34,15 +34,19 @@ export function withOwner(body: JsonObject, caller: string): JsonObject {
   return { ...body, metadata: { ...asObject(body.metadata), [OWNER]: markOf(caller) } };
 }
 
-/** Another caller's response gets the same answer as one that does not exist. */
-export async function relayJob(job: Job, caller: string, upstream: URL, relay: Relay) {
-  const url = below(upstream.href, job.id);
-  const found = await relay('GET', url).catch((error: unknown) => {
+/** Reads a stored response. Another caller's is missing, like one that does not exist. */
+export async function readOwn(id: string, caller: string, upstream: URL, relay: Relay) {
+  const found = await relay('GET', below(upstream.href, id)).catch((error: unknown) => {
     if (!(error instanceof HttpError && error.status === 404)) throw error;
   });
   const held = asObject(await found?.json());
-  if (asObject(held.metadata)[OWNER] !== markOf(caller))
-    throw new HttpError(404, 'refused', 'This user has no such response.');
+  return asObject(held.metadata)[OWNER] === markOf(caller) ? held : undefined;
+}
+
+export async function relayJob(job: Job, caller: string, upstream: URL, relay: Relay) {
+  const held = await readOwn(job.id, caller, upstream, relay);
+  if (!held) throw new HttpError(404, 'refused', 'This user has no such response.');
+  const url = below(upstream.href, job.id);
   if (job.isCancel) return relay('POST', below(url.href, 'cancel'));
   if (!job.query.has('stream')) return Response.json(held);
   for (const [name, value] of job.query)
