@@ -46,6 +46,8 @@ export interface Opening {
   readonly isUnasked?: boolean;
   /** Nothing is asked: the turn reads a reply that the backend is already writing, if it is. */
   readonly rejoins?: boolean;
+  /** The thread is marked unread as the turn opens, since its page may be gone a moment later. */
+  readonly isNews?: boolean;
 }
 
 /** All that the engine needs to run one turn. */

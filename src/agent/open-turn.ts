@@ -35,7 +35,7 @@ export class OpenTurn {
   static async begin(
     store: ThreadStore,
     snapshot: ThreadSnapshot,
-    { turnId, parentId, input, source, replacesId, regenerate }: Opening,
+    { turnId, parentId, input, source, replacesId, regenerate, isNews }: Opening,
     { agentId, channel, instructions }: AgentSettings,
     head: readonly ChatResponseUpdate[] = [],
   ): Promise<OpenTurn> {
@@ -61,6 +61,7 @@ export class OpenTurn {
       ...(await describeThread(store, snapshot, open, instructions)),
       ...settled.flatMap((prefix) => (prefix ? store.erasure(prefix) : [])),
       ...(store.codec.redacts ? [await keep(unansweredName(turnId), { input }, true)] : []),
+      ...(isNews ? [await store.bookmarkEntry(epoch, RECORDS.unread, agentId)] : []),
       open,
     ]);
     const turn = new OpenTurn(store, agentId, epoch, { ...place, ...opened, output: [] }, head);

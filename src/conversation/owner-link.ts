@@ -33,6 +33,8 @@ const REFUSALS = {
 export class OwnerLink {
   readonly runners: Runners;
   readonly unreadMarks: UnreadMarks;
+  /** Those who show the marks. With none, nothing is marked, since nobody would take a mark away. */
+  readonly unreadWatchers = new Set<object>();
   readonly #listeners = new Listeners<LinkNotice>();
   readonly #choose: () => Promise<Owner>;
   /** The turns that this page has begun, until it hears of their end. */
@@ -96,7 +98,9 @@ export class OwnerLink {
     if (!opening.isUnasked) await this.workspace.markPresent('acted');
     this.#started.add(opening.turnId);
     const review: Review | undefined = beforeSend && ((request) => beforeSend(request));
-    return this.#toOwner(threadId, { type: 'send', opening, review }, signal);
+    const isNews = this.unreadMarks.isStored && this.unreadWatchers.size > 0;
+    const marked = isNews ? { ...opening, isNews } : opening;
+    return this.#toOwner(threadId, { type: 'send', opening: marked, review }, signal);
   }
 
   async execute(

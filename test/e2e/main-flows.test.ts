@@ -1,5 +1,4 @@
 import { expect } from 'chai';
-import { until } from '../support/builders.js';
 import { Shell, shellPage } from './support/shell.js';
 import { useStage } from './support/stage.js';
 import { beginReply, converse } from './support/visitor.js';
@@ -20,8 +19,6 @@ describe('The main flow', () => {
     await chat.sees('textarea');
     const reply = await beginReply(stage, chat, 'My parcel', 'It is ');
     await chat.keys('Escape');
-    // The page writes the mark a moment after the reply has begun.
-    await until(async () => (await chat.dump()).includes('record/unread'));
     await chat.page.goto(`${stage.site.origin}/next`);
     reply.text('on its way').end();
     await chat.sees('[part=unread]');

@@ -52,9 +52,12 @@ export class UnreadThreads {
     if (link !== this.#link) this.#follow(link);
     const wasAwaited = this.#awaitedId === threadId;
     this.#awaitedId = status === 'streaming' || status === 'queued' ? threadId : undefined;
+    // A stored mark comes with its turn, and may be read before the view has heard of that turn.
+    const hasEnded = wasAwaited || this.#ready.includes(threadId) || !this.#marks?.isStored;
+    const isSeen = hasEnded && this.#marked.has(threadId) && this.#isInSight(threadId);
     if (this.#awaitedId) {
       if (!wasAwaited) this.#mark(threadId, true);
-    } else if (this.#marked.has(threadId) && this.#isInSight(threadId)) this.#mark(threadId, false);
+    } else if (isSeen) this.#mark(threadId, false);
     else if (wasAwaited) this.#read();
   };
 
@@ -66,6 +69,8 @@ export class UnreadThreads {
 
   #follow(link: OwnerLink | undefined): void {
     this.#stopHearing?.();
+    this.#link?.unreadWatchers.delete(this);
+    link?.unreadWatchers.add(this);
     this.#link = link;
     this.#awaitedId = undefined;
     this.#show([], []);
