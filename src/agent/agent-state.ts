@@ -29,6 +29,16 @@ export async function readStateEdits(store: ThreadStore, leaf?: Turn): Promise<S
   return new Map(edit && [[leaf.id, edit]]);
 }
 
+/**
+ * The edits for a new version of a turn. They are not synced, and a failed disk may hide them, so a
+ * turn carries the one that it began with.
+ */
+export function withEditOf(replaced: Turn | undefined, edits: StateEdits): StateEdits {
+  return replaced?.stateEdit
+    ? new Map([[replaced.parentId ?? '', replaced.stateEdit], ...edits])
+    : edits;
+}
+
 /** What a turn that follows `leaf` begins with. Each keeps it, so that no reader has to go far back. */
 export function inheritedState(leaf: Turn | undefined, edits: StateEdits): Pick<Turn, 'state'> {
   const state = stateAfter(leaf ? [leaf] : [], edits);

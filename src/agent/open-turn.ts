@@ -8,7 +8,7 @@ import { RECORDS, ticketOf } from '../storage/records.js';
 import type { ThreadStore } from '../storage/thread-store.js';
 import { reduceTurn } from '../transcript/reducer.js';
 import { titleOf } from '../transcript/title.js';
-import { inheritedState } from './agent-state.js';
+import { inheritedState, withEditOf } from './agent-state.js';
 import { withWorkTime } from '../transcript/work-time.js';
 import type { AgentSettings, Opening } from './commands.js';
 import { JournalWriter } from './journal-writer.js';
@@ -44,8 +44,10 @@ export class OpenTurn {
     const place = { id: turnId, parentId, at: Math.max(Date.now(), (live?.updatedAt ?? 0) + 1) };
     const keep = (name: string, body: Body, original?: boolean) =>
       store.recordEntry(epoch, name, body, { local: true, original });
-    const stateEdit = snapshot.stateEdits.get(parentId ?? '') as Turn['stateEdit'];
-    const inherited = inheritedState(snapshot.leaf, snapshot.stateEdits);
+    const [replaced] = await store.readBranch(replacesId ?? null, 1);
+    const edits = withEditOf(replaced, snapshot.stateEdits);
+    const stateEdit = edits.get(parentId ?? '') as Turn['stateEdit'];
+    const inherited = inheritedState(snapshot.leaf, edits);
     const opened = defined({ input, ...inherited, stateEdit });
     const open = await keep(RECORDS.open, { ...opened, value: place });
     const settled = [

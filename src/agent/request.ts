@@ -4,7 +4,7 @@ import type { JsonObject } from '../model/json.js';
 import { isCutShort, type Omissions, type Turn } from '../model/turn.js';
 import type { ThreadStore } from '../storage/thread-store.js';
 import { withoutAllowance } from '../transcript/allowances.js';
-import { readStateEdits, stateAfter } from './agent-state.js';
+import { readStateEdits, stateAfter, withEditOf } from './agent-state.js';
 import type { AgentSettings, Opening, TurnPlan } from './commands.js';
 import {
   DEFAULT_HISTORY_BUDGET,
@@ -51,8 +51,8 @@ export async function buildRequest(
       : fitHistory(walkBack(store, parentId), current, budget);
   const { turns, omitted } = await fit();
   const earlier = turns.length > 1 ? turns.slice(0, -1) : await store.readBranch(parentId, 1);
-  const edits = await readStateEdits(store, earlier.at(-1));
   const [replaced] = await store.readBranch(replacesId ?? null, 1);
+  const edits = withEditOf(replaced, await readStateEdits(store, earlier.at(-1)));
   const messages = toRequestMessages(turns, recent ? 1 : 0);
   // A backend that keeps the history may give its model more than the request holds.
   const isOnlyMemory = !stateful && !settings.isBackendOwned && budget > 0;

@@ -40,7 +40,6 @@ export async function submit(
   const isLastAgain = trigger === 'retry' && replaces?.id === leafIdOf(viewer.view);
   if (replaces && !isLastAgain) await link.require('branch');
   await clearTheWay(thread);
-  if (replaces) await bringStateEdit(thread, replaces);
   workspace.checkUser();
   const { view } = viewer;
   const regenerate = trigger === 'retry';
@@ -102,13 +101,6 @@ async function clearTheWay(thread: OpenThread): Promise<void> {
   } catch (error) {
     await thread.goOnInMemory(error);
   }
-}
-
-/** Edits of the shared state are not synced, so a turn from another device brings its own. */
-async function bringStateEdit({ link, threadId, viewer }: OpenThread, replaced: Turn) {
-  const [turnId, edit] = [replaced.parentId ?? '', replaced.stateEdit];
-  if (!edit || viewer.view.snapshot?.stateEdits.has(turnId)) return;
-  await viewer.after(link.execute(threadId, { type: 'set-state', turnId, edit }));
 }
 
 /** Has `begin` store an opening, and resolves once the view shows it. */
