@@ -55,17 +55,34 @@ export async function policiesIn(settings: UserSettings): Promise<Policies> {
 }
 
 export async function openStorage(settings: UserSettings): Promise<OpenedStorage> {
-  const storage = await resolve(settings);
+  const site = siteOf(settings);
+  // Asked for before anything is awaited, so that the database opens while the page first draws.
+  const [isUsable, storage] = await Promise.all([
+    canRead(site, settings.userId),
+    withPolicies(site, settings),
+  ]);
+  return isUsable ? storage : { site: nowhere, codec: plainCodec };
+}
+
+function siteOf(settings: UserSettings): Site {
+  const own = ownStoreOf(settings);
+  if (!own) return contextOf(settings.repository)?.site ?? databaseSite(DEFAULT_DATABASE);
+  const site = caches.get(own) ?? memorySite();
+  caches.set(own, site);
+  return site;
+}
+
+async function canRead({ entryStore }: Site, userId: string): Promise<boolean> {
   try {
-    await storage.site.entryStore.readThread({ userId: settings.userId, threadId: '' });
-    return storage;
+    await entryStore.readThread({ userId, threadId: '' });
+    return true;
   } catch (error) {
-    if (!hasCode(error, 'storage', 'storage-full')) throw error;
-    return { site: nowhere, codec: plainCodec };
+    if (hasCode(error, 'storage', 'storage-full')) return false;
+    throw error;
   }
 }
 
-async function resolve(settings: UserSettings): Promise<OpenedStorage> {
+async function withPolicies(site: Site, settings: UserSettings): Promise<OpenedStorage> {
   const policies = await policiesIn(settings);
   const hasPolicy = Boolean(policies.redactor ?? policies.protector);
   const own = ownStoreOf(settings);
@@ -73,12 +90,8 @@ async function resolve(settings: UserSettings): Promise<OpenedStorage> {
     const detail = 'Your own store applies its own redaction and encryption.';
     throw new ThreadkeepError('unsupported', detail);
   }
-  if (own) {
-    const site = caches.get(own) ?? memorySite();
-    caches.set(own, site);
-    return { site, codec: plainCodec };
-  }
-  const { site = databaseSite(DEFAULT_DATABASE), guard } = contextOf(settings.repository) ?? {};
+  if (own) return { site, codec: plainCodec };
+  const guard = contextOf(settings.repository)?.guard;
   if (!hasPolicy) return { site, guard, codec: openingOriginals, staysInPage: Boolean(guard) };
   const { createCodec, toPortable } = await loadPolicies();
   const portable = await toPortable(policies);
