@@ -65,9 +65,11 @@ export class ScrollController implements ReactiveController {
       const scroller = this.#host.renderRoot.querySelector<HTMLElement>('.scroller')!;
       this.#observer = sizeObserver(() => this.#settle());
       for (const box of [scroller, ...scroller.children]) this.#observer?.observe(box);
+      this.#scroller = scroller;
+      // The observer reports before the first paint. To measure now would lay the page out twice.
+      if (this.#top === 0) return;
       // An element that is moved forgets how far it was scrolled.
       scroller.scrollTop = this.#top;
-      this.#scroller = scroller;
     }
     this.#settle();
   }
