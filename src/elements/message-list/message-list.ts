@@ -10,7 +10,7 @@ import { ARROW_DOWN, iconButton } from '../shared/icons.js';
 import { SessionConsumer } from '../shared/session-context.js';
 import { composers, wasKeyJustPressed } from '../shared/text-field.js';
 import { themeStyles } from '../shared/theme.styles.js';
-import { renderTranscript } from '../transcript/transcript.js';
+import { renderTranscript, type TranscriptState } from '../transcript/transcript.js';
 import { transcriptStyles } from '../transcript/transcript.styles.js';
 import { useModule } from '../shared/use-module.js';
 import { JoinedRenderers } from './additions.js';
@@ -180,6 +180,8 @@ export class MessageList extends DeferrableElement {
   }
 
   #updateOnFrame(): void {
+    // A thread's first drawing need not wait for a frame, and is then ready for the next.
+    if (this.#state?.status === 'restoring') return this.#paint();
     this.#frameTimer ??= setTimeout(() => this.#paint(), FRAME_TIMEOUT_MS);
     // While the visitor types, the frames are left to their keys, and only the timer paints.
     if (!wasKeyJustPressed()) this.#frame ??= requestAnimationFrame(() => this.#paint());
@@ -210,8 +212,10 @@ export class MessageList extends DeferrableElement {
     const missing = partsFor(state).filter((part) => !useModule(this, part));
     // A state is held back until it can be drawn properly, so that nothing flashes or jumps.
     if (missing.some(({ failedAt }) => !failedAt)) return;
-    this.#pager ??=
-      richContent.value && new richContent.value.Pager(conversation, this.#scroll, this);
+    if (!this.#pager && richContent.value) {
+      this.#pager = new richContent.value.Pager(conversation, this.#scroll, this);
+      if (this.#state?.turns.length) this.#pager.firstScreen.showAll();
+    }
     this.#quoteOffer ??=
       richContent.value && new richContent.value.QuoteOffer(this, () => this.#conversation);
     this.#isIncomplete = missing.length > 0;
@@ -248,7 +252,7 @@ export class MessageList extends DeferrableElement {
             state &&
             options && [
               this.#pager?.renderButton('loadOlder', state, locale),
-              renderTranscript({ ...state, omitted: this.#omissions.follow(state) }, options),
+              renderTranscript(this.#toDraw(state), options),
               this.#pager?.renderButton('loadNewer', state, locale),
               this.#options.renderStrayEditors(state.turns, conversation, locale),
               options.controls?.views?.renderFollowUps(locale),
@@ -277,6 +281,15 @@ export class MessageList extends DeferrableElement {
       </div>
       <div class="announcer unseen" aria-live="polite"></div>
     </div>`;
+  }
+
+  #toDraw(state: ConversationState): TranscriptState {
+    return {
+      ...state,
+      turns: this.#pager?.firstScreen.of(state.turns) ?? state.turns,
+      branch: state.turns.map(({ turn }) => turn),
+      omitted: this.#omissions.follow(state),
+    };
   }
 
   protected override updated(): void {

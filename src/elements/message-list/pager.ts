@@ -3,6 +3,7 @@ import type { ConversationState, OpenConversation } from '../../core.js';
 import { PAGING_STRINGS } from '../localize/english/paging.js';
 import type { Locale } from '../localize/locale.js';
 import { findTurn } from './announcer.js';
+import { FirstScreen } from './first-screen.js';
 import { markWords } from './found-words.js';
 import { ReadingPlace } from './reading-place.js';
 import type { ScrollController } from './scroll-controller.js';
@@ -40,6 +41,7 @@ export class Pager {
   #revealed: ConversationState['revealed'];
   #marking: AbortController | undefined;
   readonly #place: ReadingPlace;
+  readonly firstScreen: FirstScreen;
 
   constructor(
     readonly conversation: OpenConversation,
@@ -47,6 +49,7 @@ export class Pager {
     host: ReactiveElement,
   ) {
     this.#place = new ReadingPlace(host, conversation, scroll);
+    this.firstScreen = new FirstScreen(host);
   }
 
   /** Call when the list goes on to another thread. */
@@ -65,6 +68,10 @@ export class Pager {
 
   /** Call whenever the list has been drawn, scrolled or resized. */
   follow(scroller: HTMLElement, state: ConversationState): void {
+    if (this.firstScreen.isPartial) {
+      const isElsewhere = state.revealed || state.hasNewer || this.#place.isRemembered;
+      return isElsewhere ? this.firstScreen.showAll() : this.firstScreen.fill(scroller);
+    }
     if (this.#place.follow(scroller, state)) return;
     const { revealed, turns } = state;
     const turn = revealed !== this.#revealed && revealed && findTurn(scroller, revealed.turnId);

@@ -29,6 +29,11 @@ export class ReadingPlace implements ReactiveController {
     (this.#host = host).addController(this);
   }
 
+  /** Whether the page before this one left a place to go back to. */
+  get isRemembered(): boolean {
+    return this.#findMemory().read() !== null;
+  }
+
   hostConnected(): void {
     // A phone may end a hidden page without a `pagehide`.
     document.addEventListener('visibilitychange', this.#save);
@@ -70,7 +75,7 @@ export class ReadingPlace implements ReactiveController {
 
   #recall(scroller: HTMLElement, { hasOlder }: ConversationState): void {
     this.#scroller = scroller;
-    this.#memory = new TabMemory('reading', this.#conversation.threadId);
+    this.#memory = this.#findMemory();
     this.#wanted = (JSON.parse(this.#memory.read() ?? 'null') as Place | null) ?? undefined;
     this.#memory.write(null);
     const [turnId] = this.#wanted ?? [];
@@ -83,6 +88,10 @@ export class ReadingPlace implements ReactiveController {
       this.#isReading = false;
       if (!this.#conversation.state.turns.some(({ turn }) => turn.id === turnId)) this.#giveUp();
     });
+  }
+
+  #findMemory(): TabMemory {
+    return new TabMemory('reading', this.#conversation.threadId);
   }
 
   readonly #giveUp = (): void => {

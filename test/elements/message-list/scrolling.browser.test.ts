@@ -1,4 +1,5 @@
 import { expect, nextFrame } from '@open-wc/testing';
+import { richContent } from '../../../src/elements/message-list/lazy-parts.js';
 import { until } from '../../support/builders.js';
 import { stage, view } from '../staged-conversation.js';
 
@@ -69,6 +70,33 @@ describe('scrolling in <message-list>', () => {
     await set({ turns: [reply(40)] });
     expect(below()).to.be.below(1);
   });
+
+  for (const height of [400, 1500]) {
+    it(`fills ${height} pixels with a thread’s end first, which the rest does not move`, async () => {
+      const { all, below, box, conversation, list, scroller, topOf } = await scrolling({});
+      box.style.height = `${height}px`;
+      await richContent();
+      await nextFrame();
+      // Each frame's drawing is whole by the time that its sizes are reported.
+      const frames = [];
+      const isFilled = () => scroller.scrollHeight > scroller.clientHeight;
+      const note = () => frames.push([all('.turn').length, isFilled(), below(), topOf('t59')]);
+      const observer = new ResizeObserver(() => all('.turn').length > 0 && note());
+      observer.observe(list.shadowRoot.querySelector('.column'));
+      conversation.set({ turns: ALL, hasOlder: true });
+      await until(() => frames.at(-1)?.[0] === ALL.length);
+      observer.disconnect();
+
+      const [[count, , , top]] = frames;
+      expect(count).to.be.below(ALL.length / 2);
+      for (const frame of frames) {
+        expect(frame[1]).to.equal(true);
+        expect(frame[2]).to.be.below(1);
+        expect(frame[3]).to.be.closeTo(top, 1);
+      }
+      expect(conversation.calls).to.be.empty;
+    });
+  }
 
   it('asks once for older turns near the top, and the line being read stays', async () => {
     const chat = await scrolling({ turns: ALL.slice(30), hasOlder: true });
