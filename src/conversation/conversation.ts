@@ -1,24 +1,20 @@
-import { textOf, type Content } from '../model/content.js';
-import { ThreadkeepError, toErrorInfo, toThreadkeepError } from '../model/errors.js';
-import type { JsonValue, MaybePromise } from '../model/json.js';
+import { toErrorInfo, toThreadkeepError } from '../model/errors.js';
+import type { JsonValue } from '../model/json.js';
 import { Listeners } from '../model/listeners.js';
 import type { ChatMessage, ChatResponseUpdate } from '../model/message.js';
 import { messagesOf } from '../model/turn.js';
-import { CommandQueue } from './command-queue.js';
 import type { ThreadChoice } from './current-thread.js';
-import type { Draft, Taken } from './draft.js';
+import type { Draft } from './draft.js';
 import { Drafts } from './drafts.js';
-import type { SendDetail } from './events.js';
-import type { PrepareMessage } from './feature.js';
-import { toMessages, toQuestion } from './host-input.js';
+import { toMessages } from './host-input.js';
 import type { HostWriter, Writable } from './host-writer.js';
-import { loadThreadCode, type ThreadCode } from './load-thread-code.js';
-import { readMoment, type Moment } from './moment.js';
+import { loadThreadCode } from './load-thread-code.js';
 import type { OpenThread } from './open-thread.js';
 import type { OwnerLink } from './owner-link.js';
 import { RESTORING } from './restoring.js';
-import type { Submitted } from './send.js';
-import { checkWritable, type Settings } from './settings.js';
+import { Sender, type Message } from './sender.js';
+import type { Settings } from './settings.js';
+import { ThreadCommands, type ThreadStep } from './thread-commands.js';
 import type { Conversation, ConversationState, Feedback, SendOptions } from './types.js';
 import type { WorkspaceHost } from './workspace.js';
 
@@ -30,36 +26,24 @@ export interface ConversationParts {
   readonly writer: HostWriter;
 }
 
-type Message = string | readonly Content[];
-
-type Command<T = unknown> = (thread: OpenThread, code: ThreadCode) => Promise<T>;
-
-interface Sending {
-  readonly moment: MaybePromise<Moment>;
-  readonly draft: Draft | undefined;
-  readonly taken: Taken | undefined;
-  readonly replacesId: string | undefined;
-}
-
 /** One thread in view. It takes commands at once, and runs them in order once it is restored. */
 export class OpenConversation implements Conversation {
   readonly drafts: Drafts;
   /** @internal Resolves once the thread has been restored. */
   readonly opened: Promise<OpenThread>;
   readonly #parts: ConversationParts;
-  readonly #commands = new CommandQueue();
+  readonly #commands: ThreadCommands;
+  readonly #sender: Sender;
   readonly #stateListeners = new Listeners();
   readonly #lifetime = new AbortController();
   #thread: OpenThread | undefined;
-  #preparers: readonly PrepareMessage[] = [];
-  #preparing: AbortController | undefined;
   #state = RESTORING;
   /** What the page last set, until that has been stored. */
   #unsaved: Pick<ConversationState, 'agentState'> | undefined;
 
   /** @internal */
   constructor(parts: ConversationParts) {
-    const { choice, host } = (this.#parts = parts);
+    const { choice, host, writer } = (this.#parts = parts);
     const { signal } = this.#lifetime;
     const found = parts.link.then(async (link) => {
       const code = await loadThreadCode();
@@ -73,9 +57,12 @@ export class OpenConversation implements Conversation {
       const thread = new code.OpenThread({ ...place, choice, drafts, signal, onState: this.#show });
       this.#thread = thread;
       await thread.restore();
-      this.#preparers = code.FEATURES.map((join) => join(thread));
+      this.#sender.prepareWith(code.FEATURES.map((join) => join(thread)));
       return thread;
     });
+    const commands = (this.#commands = new ThreadCommands(this.opened));
+    const isStreaming = () => this.#state.status === 'streaming';
+    this.#sender = new Sender({ commands, host, writer, isStreaming });
     this.opened.catch((cause: unknown) => {
       this.#show({ ...RESTORING, status: 'error', problem: toErrorInfo(cause) });
       const error = toThreadkeepError(cause);
@@ -125,43 +112,45 @@ export class OpenConversation implements Conversation {
   }
 
   async send(message?: Message, given?: SendOptions): Promise<boolean> {
-    const isSent = await this.#ask(message ?? this.draft, given);
+    const isSent = await this.#sender.ask(message ?? this.draft, given);
     if (isSent) this.#thread?.makeCurrent();
     return isSent;
   }
 
   /** Without a message, sends the question's edit box. */
   async edit(turnId: string, message?: Message): Promise<boolean> {
-    const isSent = await this.#ask(message ?? this.drafts.editOf(turnId) ?? '', {}, turnId);
+    const isSent = await this.#sender.ask(message ?? this.drafts.editOf(turnId) ?? '', {}, turnId);
     if (isSent && message === undefined) this.drafts.endEdit(turnId);
     return isSent;
   }
 
   regenerate(turnId: string): Promise<void> {
-    return this.#act((thread) => this.#regenerate(thread, turnId));
+    return this.#commands.act((thread) => this.#sender.regenerate(thread, turnId));
   }
 
   retry(): Promise<void> {
-    return this.#act(async (thread) => {
+    return this.#commands.act(async (thread) => {
       const { state, snapshot } = thread.viewer.view;
       if (state.canResume) await thread.resume({ isAsked: true });
-      else if (snapshot?.leaf) await this.#regenerate(thread, snapshot.leaf.id);
+      else if (snapshot?.leaf) await this.#sender.regenerate(thread, snapshot.leaf.id);
     });
   }
 
   resume(): Promise<void> {
-    return this.#act((thread) => thread.resume({ isAsked: true }));
+    return this.#commands.act((thread) => thread.resume({ isAsked: true }));
   }
 
   stop(): Promise<void> {
     // A send may be waiting for the host's `upload`, `headers` or `beforeSend`.
-    this.#preparing?.abort();
+    this.#sender.abort();
     this.#thread?.offers.abort();
-    return this.#actUrgently((thread, code) => code.stop(thread));
+    return this.#commands.actUrgently((thread, code) => code.stop(thread));
   }
 
   answerApproval(approvalId: string, approved: boolean, reason?: string): Promise<void> {
-    return this.#act((thread, code) => code.answer(thread, { approvalId, approved, reason }));
+    return this.#commands.act((thread, code) =>
+      code.answer(thread, { approvalId, approved, reason }),
+    );
   }
 
   approve(approvalId: string): Promise<void> {
@@ -173,40 +162,40 @@ export class OpenConversation implements Conversation {
   }
 
   respond(callId: string, value: JsonValue): Promise<void> {
-    return this.#commands.add(() =>
-      this.#run((thread, code) => code.respond(thread, callId, value)),
+    return this.#commands.queue.add(() =>
+      this.#commands.run((thread, code) => code.respond(thread, callId, value)),
     );
   }
 
   async setAgentState(given: JsonValue): Promise<void> {
     const agentState = JSON.parse(JSON.stringify(given ?? null)) as JsonValue;
     const unsaved = (this.#unsaved = { agentState });
-    const save: Command = (thread, code) => code.setAgentState(thread, agentState);
+    const save: ThreadStep = (thread, code) => code.setAgentState(thread, agentState);
     const { callouts, stateWrites } = this.#thread?.workspace ?? {};
     // What a tool sets has to be stored before the turn that follows its result opens.
     const saved = callouts?.isPending
-      ? callouts.writes.add(() => this.#runReporting(save))
-      : this.#actUrgently(save);
+      ? callouts.writes.add(() => this.#commands.runReporting(save))
+      : this.#commands.actUrgently(save);
     stateWrites?.add(saved);
     await saved.finally(() => stateWrites?.delete(saved));
     if (this.#unsaved === unsaved) this.#unsaved = undefined;
   }
 
   choose(name: string, value: string | boolean): Promise<void> {
-    return this.#act((thread, code) => code.choose(thread, name, value));
+    return this.#commands.act((thread, code) => code.choose(thread, name, value));
   }
 
   rate(turnId: string, feedback: Feedback | undefined): Promise<void> {
-    return this.#act((thread, code) => code.rate(thread, turnId, feedback));
+    return this.#commands.act((thread, code) => code.rate(thread, turnId, feedback));
   }
 
   withdraw(messageId: string): Promise<void> {
-    return this.#actUrgently((thread, code) => code.withdraw(thread, messageId));
+    return this.#commands.actUrgently((thread, code) => code.withdraw(thread, messageId));
   }
 
   async appendMessages(given: readonly ChatMessage[], options?: { threadId?: string | undefined }) {
     const [checking, isNews] = [toMessages(given), options?.threadId !== undefined];
-    const yieldToStop = () => this.#state.status === 'streaming' && this.#commands.holdUp();
+    const yieldToStop = () => this.#state.status === 'streaming' && this.#commands.queue.holdUp();
     const append = async ({ link, threadId, viewer }: OpenThread) => {
       const messages = await checking;
       const { anchor } = viewer.view.snapshot ?? {};
@@ -215,7 +204,7 @@ export class OpenConversation implements Conversation {
         .execute(threadId, { type: 'append', messages, anchor, isNews })
         .finally(this.#stateListeners.add(yieldToStop));
     };
-    await this.#commands.add(() => this.#run(append));
+    await this.#commands.queue.add(() => this.#commands.run(append));
   }
 
   getMessageHistory(): Promise<readonly ChatMessage[]> {
@@ -239,170 +228,43 @@ export class OpenConversation implements Conversation {
 
   /** The messages to offer under a turn. `make` is asked once for a `key`, and its answer is kept. */
   async followUps(key: string, make: () => Promise<readonly string[]>) {
-    return this.#whenOpen((thread, code) => code.followUps(thread, key, make));
+    return this.#commands.whenOpen((thread, code) => code.followUps(thread, key, make));
   }
 
   showVersion(turnId: string): Promise<void> {
-    return this.#look((thread, code) => code.showVersion(thread, turnId));
+    return this.#commands.look((thread, code) => code.showVersion(thread, turnId));
   }
 
   reveal(turnId: string, query?: string): Promise<void> {
-    return this.#look((thread, code) => code.reveal(thread, turnId, query));
+    return this.#commands.look((thread, code) => code.reveal(thread, turnId, query));
   }
 
   loadOlder(): Promise<void> {
-    return this.#page(({ viewer, pulls }) => viewer.move('older').finally(() => pulls.older()));
+    return this.#commands.page(({ viewer, pulls }) =>
+      viewer.move('older').finally(() => pulls.older()),
+    );
   }
 
   loadNewer(): Promise<void> {
-    return this.#page(({ viewer }) => viewer.move('newer'));
+    return this.#commands.page(({ viewer }) => viewer.move('newer'));
   }
 
   showLatest(): Promise<void> {
-    return this.#page(({ viewer }) => viewer.move('latest'));
+    return this.#commands.page(({ viewer }) => viewer.move('latest'));
   }
 
   /** @internal */
-  readonly writable: Writable = {
-    open: (input) =>
-      this.#commands.add(async () => {
-        const [message] = await input;
-        return this.#onFreshView((thread, code) => code.openForHost(thread, message!));
-      }),
-    finish: (ending) => {
-      const finished = this.#whenOpen((thread, code) => code.finishForHost(thread, ending));
-      void this.#commands.add(() => finished.catch(ignore));
-      return finished;
-    },
-  };
-
-  async #ask(
-    message: Message | Draft,
-    given: SendOptions = {},
-    replacesId?: string,
-  ): Promise<boolean> {
-    checkWritable(this.settings);
-    const draft = typeof message === 'object' && 'take' in message ? message : undefined;
-    const taken = draft?.take();
-    if (draft && !taken) return false;
-    let isSent = false;
-    try {
-      const contents = taken?.contents ?? (message as Message);
-      const asked = toQuestion(taken && draft?.files.length === 0 ? textOf([taken]) : contents);
-      const parts = typeof contents === 'string' ? [] : contents;
-      const sending = { draft, taken, replacesId, moment: readMoment(this.settings, given) };
-      const command = () => this.#prepareAndSubmit(asked, parts, sending);
-      const submitted = await this.#commands.add(command);
-      return (isSent = await submitted.isSent);
-    } finally {
-      taken?.settle(isSent);
-    }
-  }
-
-  async #prepareAndSubmit(
-    asked: MaybePromise<readonly ChatMessage[]>,
-    parts: readonly Content[],
-    { draft, taken, replacesId, moment: reading }: Sending,
-  ): Promise<Submitted> {
-    const [question, moment, source] = await Promise.all([
-      asked,
-      reading,
-      taken?.source,
-      this.opened,
-    ]);
-    const { signal } = (this.#preparing = new AbortController());
-    let input = question;
-    for (const prepare of this.#preparers) {
-      const preparing = prepare(parts, { draft, signal });
-      if (!preparing) continue;
-      this.#commands.holdUp();
-      parts = (await preparing) ?? [];
-      input = await toQuestion(parts);
-    }
-    return this.#onFreshView(async (thread, { readTurn, submit }) => {
-      const replaces = await readTurn(thread, replacesId);
-      const trigger = replaces ? 'edit' : 'send';
-      const turnId = taken?.revision;
-      return submit(thread, { trigger, input, replaces, source, turnId, moment }, this.#offer);
-    });
-  }
-
-  async #regenerate(thread: OpenThread, turnId: string): Promise<void> {
-    const { readTurn, submit } = await loadThreadCode();
-    const replaces = await readTurn(thread, turnId);
-    const input = replaces?.input ?? [];
-    const { isSent } = await submit(thread, { trigger: 'retry', input, replaces }, this.#offer);
-    Promise.resolve(isSent).catch((error: unknown) => thread.refuse(error));
-  }
-
-  readonly #offer = (detail: SendDetail): Submitted | undefined => {
-    const { host, writer } = this.#parts;
-    const { message } = detail;
-    // A host that is still writing one reply could not take this send over.
-    if (writer.openingIn(this.writable) && this.#state.status === 'streaming')
-      throw new ThreadkeepError('busy');
-    // What a listener asks for is part of this send, and so comes before any later command.
-    return this.#commands.within(() => {
-      const isAllowed = host.emit('send', detail);
-      if (isAllowed && !host.writesReplies) return undefined;
-      const opens = isAllowed && !writer.hasOpened(message);
-      return { isSent: !opens || writer.open(this.writable, message).then(() => true) };
-    });
-  };
-
-  async #whenOpen<T>(command: Command<T>): Promise<T> {
-    return command(await this.opened, await loadThreadCode());
-  }
-
-  #onFreshView<T>(command: Command<T>): Promise<T> {
-    return this.#whenOpen((thread, code) => {
-      thread.viewer.tell({ type: 'commanded' });
-      return thread.viewer.before(() => command(thread, code));
-    });
-  }
-
-  /** A command starts from a view that is up to date, and ends once the view shows what it did. */
-  #run<T>(command: Command<T>): Promise<T> {
-    return this.#onFreshView((thread, code) => thread.viewer.after(command(thread, code)));
-  }
-
-  /** As `#run`, for a command that reports a fault in the state and does not reject. */
-  #runReporting(command: Command): Promise<void> {
-    return this.#report(this.#run(command));
-  }
-
-  #act(command: Command): Promise<void> {
-    return this.#commands.add(() => this.#runReporting(command));
-  }
-
-  /** For what must not be kept waiting by a turn, such as Stop and Withdraw. */
-  #actUrgently(command: Command): Promise<void> {
-    return this.#commands.addUrgent(() => this.#runReporting(command));
-  }
-
-  /** For a change of what is in view, which does its own reading. */
-  #look(move: Command): Promise<void> {
-    return this.#commands.addUrgent(() => this.#report(this.#whenOpen(move)));
-  }
-
-  /** The view says why a page could not be read. */
-  async #page(move: Command): Promise<void> {
-    await this.#whenOpen(move).catch(ignore);
+  get writable(): Writable {
+    return this.#sender.writable;
   }
 
   /** A read waits its turn, unless the commands before it may be waiting for the code that asks. */
-  async #read<T>(read: Command<T>): Promise<T> {
+  async #read<T>(read: ThreadStep<T>): Promise<T> {
     const run = () =>
-      this.#whenOpen((thread, code) => thread.viewer.before(() => read(thread, code)));
+      this.#commands.whenOpen((thread, code) => thread.viewer.before(() => read(thread, code)));
     const opening = this.#parts.writer.openingIn(this.writable);
     if (opening) return opening.then(run);
-    return this.#thread?.workspace.callouts.isPending ? run() : this.#commands.add(run);
-  }
-
-  async #report(outcome: Promise<unknown>): Promise<void> {
-    // The state says why a thread did not open.
-    const thread = this.opened.catch(ignore);
-    await outcome.catch(async (error: unknown) => (await thread)?.refuse(error));
+    return this.#thread?.workspace.callouts.isPending ? run() : this.#commands.queue.add(run);
   }
 
   readonly #show = (state: ConversationState): void => {
@@ -410,5 +272,3 @@ export class OpenConversation implements Conversation {
     this.#stateListeners.tell();
   };
 }
-
-const ignore = () => undefined;
