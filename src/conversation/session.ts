@@ -1,4 +1,4 @@
-import { ThreadkeepError, toThreadkeepError } from '../model/errors.js';
+import { ThreadkeepError } from '../model/errors.js';
 import { createId } from '../model/ids.js';
 import { Listeners } from '../model/listeners.js';
 import type { ChatMessage, ChatResponseUpdate } from '../model/message.js';
@@ -9,13 +9,14 @@ import { loadOperations, SiteRepository } from '../storage/repository/site-repos
 import { withAdditions, type Addition } from './additions.js';
 import { OpenConversation } from './conversation.js';
 import type { ThreadChoice } from './current-thread.js';
-import { announceEnd, type Emit, type EventDetails } from './events.js';
+import type { Emit, EventDetails } from './events.js';
 import { toMessages } from './host-input.js';
 import { HostWriter } from './host-writer.js';
 import { loadThreadCode } from './load-thread-code.js';
 import { policiesIn } from './open-storage.js';
+import { announceOutOfView } from './out-of-view.js';
 import type { LinkNotice, OwnerLink } from './owner-link.js';
-import { isHidden, onPage } from './page.js';
+import { PageLife } from './page-life.js';
 import { settingsCheck } from './renewals.js';
 import { namedThreadId, withUser, type Settings } from './settings.js';
 import { ThreadName } from './thread-name.js';
@@ -43,6 +44,7 @@ export class Session {
   readonly ownRepository: IChatThreadRepository;
   readonly #host: SessionHost;
   readonly #user: UserLink;
+  readonly #pageLife: PageLife;
   readonly #writer = new HostWriter();
   readonly #stateListeners = new Listeners();
   readonly #draftListeners = new Listeners();
@@ -57,8 +59,6 @@ export class Session {
   #conversation: OpenConversation | undefined;
   #stopFollowing: (() => void)[] = [];
   #syncState: SyncState | undefined;
-  #connection: AbortController | undefined;
-  #wasAway = false;
 
   constructor(host: SessionHost) {
     this.#host = host;
@@ -71,6 +71,10 @@ export class Session {
         this.#show({ threadId, isFixed: threadId !== undefined });
       },
       onNotice: (notice, link) => this.#hear(notice, link),
+    });
+    this.#pageLife = new PageLife(this.#user, {
+      onRest: () => void this.#conversation?.drafts.flush(),
+      onOnline: () => this.#retryOpening(),
     });
     this.ownRepository = new SiteRepository(() => this.#user.site, {
       policies(agentId) {
@@ -145,24 +149,12 @@ export class Session {
 
   /** Follows the page from now on. While it is hidden away or frozen, nothing is held or begun. */
   connect(): void {
-    this.#connection?.abort();
-    const { signal } = (this.#connection = new AbortController());
-    // An open channel would keep the page out of the back/forward cache. A frozen tab still hears
-    // notices, and a read that it began would hold up every tab's writes.
-    onPage(['freeze'], () => this.#rest({ isAway: false }), signal);
-    onPage(['pagehide'], () => this.#rest({ isAway: true }), signal);
-    onPage(['pageshow', 'resume'], () => this.#wake(), signal);
-    onPage(['online'], () => this.#retryOpening(), signal);
-    // A page that died between a write and its notice has told nobody.
-    onPage(['visibilitychange'], () => isHidden() || this.link?.wake(), signal);
-    this.#wake();
+    this.#pageLife.connect();
   }
 
   /** Commands still take effect, and it may be connected again. */
   disconnect(): void {
-    this.#connection?.abort();
-    this.#rest({ isAway: true });
-    this.#user.release();
+    this.#pageLife.disconnect();
   }
 
   /** Call when the settings may have changed. */
@@ -331,18 +323,6 @@ export class Session {
     this.#emit('thread-change', { threadId });
   }
 
-  #rest({ isAway }: { readonly isAway: boolean }): void {
-    this.#wasAway ||= isAway;
-    void this.#conversation?.drafts.flush();
-    this.#user.setActive(false);
-  }
-
-  #wake(): void {
-    if (this.#wasAway) this.#user.checkAccount();
-    this.#wasAway = false;
-    this.#user.setActive(true);
-  }
-
   /** Raises the events that a conversation does not: those of threads not in view, above all. */
   #hear(notice: LinkNotice, { workspace }: OwnerLink): void {
     const { emit } = workspace.host;
@@ -352,23 +332,11 @@ export class Session {
     const inViewId = this.#conversation?.threadId;
     const { threadId = this.threadId } = notice;
     const isOurs = 'agentId' in notice && notice.agentId === workspace.agentId;
-    const raise = (cause: unknown) =>
-      emit('error', { threadId, turnId: undefined, error: toThreadkeepError(cause) });
     if (notice.type === 'appended' && isOurs)
       emit('message', { threadId, messages: notice.messages });
     if (notice.type === 'moved' && notice.to === inViewId) this.#announceThread(notice.to);
-    if (notice.threadId && notice.threadId === inViewId) return;
-    if (notice.type === 'fault') raise(new ThreadkeepError(notice.error.code, notice.error.detail));
-    // With no thread in view, as in a closed bubble, every reply of the agent's is news.
-    if (notice.type !== 'ended' || !isOurs || (this.#conversation && !notice.isOwn)) return;
-    const { turn, unsaved } = notice;
-    const store = workspace.storeOf(threadId);
-    const kept =
-      unsaved &&
-      loadThreadCode().then(({ moveToMemory }) =>
-        moveToMemory(store, workspace.agentId, unsaved, { refused: turn }),
-      );
-    Promise.resolve(kept).then(() => announceEnd(emit, threadId, turn), raise);
+    if (!notice.threadId || notice.threadId !== inViewId)
+      announceOutOfView(workspace, threadId, notice, this.#conversation !== undefined);
   }
 }
 
