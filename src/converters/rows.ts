@@ -5,7 +5,7 @@ import { hashOf } from '../model/hash.js';
 import { UNNAMED } from '../model/ids.js';
 import { isObject, type JsonObject, type JsonValue } from '../model/json.js';
 import type { ChatMessage, Role } from '../model/message.js';
-import { addPart } from '../transcript/reducer.js';
+import { addParts } from '../transcript/reducer.js';
 import { liftThought } from './thought.js';
 
 export interface Row {
@@ -43,7 +43,7 @@ const idFor = (fields: JsonObject, index: number) =>
 
 /** A row as a message. A reply's parts are joined as they would have been while it streamed. */
 export function toMessage({ id, fields }: Row, role: Role, parts: readonly Content[]): ChatMessage {
-  const contents = role === 'assistant' ? liftThought(parts.reduce(addPart, [])) : parts;
+  const contents = role === 'assistant' ? liftThought(addParts([], parts)) : parts;
   const { metadata = null } = fields;
   if (metadata === null) return { id, role, contents };
   return { id, role, contents, metadata: isObject(metadata) ? metadata : { value: metadata } };

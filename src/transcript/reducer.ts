@@ -39,29 +39,60 @@ export function reduceMessages(
     ...(role === 'user' && circumstancesOf(update)),
     ...(metadata && { metadata: { ...earlier?.metadata, ...metadata } }),
     role,
-    contents: contents.reduce(addPart, earlier?.contents ?? []),
+    contents: addParts(earlier?.contents ?? [], contents),
   };
   return earlier ? messages.with(index, message) : [...messages, message];
 }
 
-export function addPart(parts: readonly Content[], part: Content): readonly Content[] {
-  const isText = part.type === 'text' || part.type === 'reasoning';
-  const key = keyOf(part);
-  const isSame = (other: Content) =>
-    other.type === part.type &&
-    keyOf(other) === key &&
-    (key !== undefined || other.subagentId === part.subagentId);
-  const index = key === undefined ? parts.length - 1 : parts.findLastIndex(isSame);
-  const earlier = parts[index];
-  if (!earlier || !isSame(earlier) || (key === undefined && !isText)) return [...parts, part];
-  const echo = earlier.echo && { echo: { ...earlier.echo, ...part.echo } };
-  const text = isText && 'text' in earlier && { text: earlier.text + part.text };
+/**
+ * Where each part with a key lies in a list, since to search for each new one would make a reply of
+ * many calls cost their square. A list hands its places on to the list that is made from it.
+ */
+const placesIn = new WeakMap<readonly Content[], Map<string | undefined, number>>();
+
+export function addParts(parts: readonly Content[], added: readonly Content[]): readonly Content[] {
+  if (added.length === 0) return parts;
+  const places = placesIn.get(parts) ?? new Map(parts.map((part, index) => [nameOf(part), index]));
+  placesIn.delete(parts);
+  let copy: Content[] | undefined;
+  for (const part of added) {
+    const [all, name] = [copy ?? parts, nameOf(part)];
+    const place = name === undefined ? placeOfText(all, part) : places.get(name);
+    const index = place ?? all.length;
+    const joined = place === undefined ? part : join(all[place]!, part);
+    places.set(name, index);
+    if (copy) copy[index] = joined;
+    else if (place === undefined || joined !== parts[place])
+      copy = parts.toSpliced(index, 1, joined);
+  }
+  // A list that was not made here may be the host's, which it is free to change.
+  if (copy) placesIn.set(copy, places);
+  return copy ?? parts;
+}
+
+const isText = (part: Content) => part.type === 'text' || part.type === 'reasoning';
+
+/** Text with no key goes on from the last part, if that is of its kind and has none either. */
+function placeOfText(parts: readonly Content[], part: Content): number | undefined {
+  const last = parts.at(-1);
+  const isLike = last?.type === part.type && last.subagentId === part.subagentId;
+  return isLike && isText(part) && keyOf(last) === undefined ? parts.length - 1 : undefined;
+}
+
+function join(earlier: Content, part: Content): Content {
   if (part.type === 'tool-call' && part.continues && earlier.type === 'tool-call') {
     // Arguments that are whole may have been approved already.
-    if (!earlier.incomplete) return parts;
-    return parts.with(index, { ...earlier, arguments: grow(earlier.arguments, part.arguments) });
+    if (!earlier.incomplete) return earlier;
+    return { ...earlier, arguments: grow(earlier.arguments, part.arguments) };
   }
-  return parts.with(index, { ...part, ...echo, ...text });
+  const echo = earlier.echo && { echo: { ...earlier.echo, ...part.echo } };
+  const text = isText(part) && 'text' in earlier && { text: earlier.text + part.text };
+  return { ...part, ...echo, ...text };
+}
+
+function nameOf(part: Content): string | undefined {
+  const key = keyOf(part);
+  return key === undefined ? undefined : `${part.type}/${key}`;
 }
 
 function keyOf(part: Content): string | undefined {

@@ -66,6 +66,32 @@ describe('the reducer', () => {
     expect(output).to.eql([{ role: 'assistant', contents: [text('Hello'), call] }]);
   });
 
+  it('looks at a part no more often in a reply of many calls than in one of few', () => {
+    const countLooks = (calls) => {
+      let looks = 0;
+      const watched = (part) => new Proxy(part, { get: (_, key) => (looks++, part[key]) });
+      let turn = opened;
+      for (let n = 0; n < calls; n++) {
+        for (const type of ['tool-call', 'tool-result'])
+          turn = reduceTurn(turn, { contents: [watched({ type, callId: `c${n}` })] });
+        turn = reduceTurn(turn, { contents: [text('And ')] });
+      }
+      expect(turn.output[0].contents).to.have.length(3 * calls);
+      return looks;
+    };
+    expect(countLooks(200)).to.be.at.most(10 * countLooks(20));
+  });
+
+  it('goes on from an earlier turn as if nothing had been added to that since', () =>
+    holds(
+      fc.property(updates, updates, updates, (shared, one, other) => {
+        const fork = shared.reduce(reduceTurn, opened);
+        const copy = structuredClone(fork);
+        one.reduce(reduceTurn, fork);
+        expect(other.reduce(reduceTurn, fork)).to.eql(other.reduce(reduceTurn, copy));
+      }),
+    ));
+
   it('gives the same turn live as from a journal, wherever its batches were cut', () =>
     holds(
       fc.property(updates, fc.infiniteStream(fc.boolean()), (all, cuts) => {
