@@ -18,6 +18,9 @@ import { nameThread, type MakeTitle } from './titles.js';
 
 const THREADS_PER_PAGE = 50;
 const HITS_PER_PAGE = 20;
+/** More than any one action of the visitor's causes. */
+const READINGS_BEFORE_REST = 5;
+const REST_MS = 250;
 
 /** Gives nothing until the session has its user and their owner, or if the host keeps one thread itself. */
 export function listThreads(session: Session, signal: AbortSignal, onChange: () => void) {
@@ -174,12 +177,15 @@ export class ThreadListing {
     if ((hasGrown || notice.type === 'woken') && isOnline()) void this.#pull('newest');
   }
 
-  /** Reads one at a time: a burst of changes costs two readings. */
+  /**
+   * Reads one at a time: a burst of changes costs two readings. If the changes go on, it rests between
+   * readings, since each write would otherwise wait for a reading of the whole list.
+   */
   async #refresh(): Promise<void> {
     this.#isStale = true;
     if (this.#isReading) return;
     this.#isReading = true;
-    while (this.#isStale && !this.signal.aborted) {
+    for (let readings = 1; this.#isStale && !this.signal.aborted; readings++) {
       this.#isStale = false;
       const asked = this.#asked.signal;
       try {
@@ -190,6 +196,8 @@ export class ThreadListing {
       }
       if (!asked.aborted) this.searchedShare = undefined;
       this.#onChange();
+      if (this.#isStale && readings >= READINGS_BEFORE_REST && !this.isSearching)
+        await new Promise((resolve) => setTimeout(resolve, REST_MS));
     }
     this.#isReading = false;
   }
