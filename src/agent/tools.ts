@@ -80,10 +80,9 @@ export async function runTools(
       if (!tool && needsPage(work, call)) return false;
       const name = callName(turnId, call.callId);
       await note(store, snapshot.epoch, name);
-      const result = await untilAborted(
-        callTool(store, tool, call, { context, state }, signal),
-        signal,
-      );
+      // Node warns of a leak if more than ten calls listen to one signal.
+      const own = AbortSignal.any([signal]);
+      const result = await untilAborted(callTool(store, tool, call, { context, state }, own), own);
       if (!result) return true;
       await note(store, snapshot.epoch, name, ...partsOfOutcome(result)).catch((error: unknown) => {
         if (!hasCode(error, 'too-large')) throw error;

@@ -213,7 +213,7 @@ export class Activity {
           throw toToolError(error, name, this.#options.logger ?? console);
         }
       };
-      const result = await untilAborted(run(), limit);
+      const result = await untilAborted(run(), signal);
       if (signal.aborted) throw new Error(NO_RESULT.interrupted);
       return result;
     };

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import { withLease } from '../../guard/with-lease.js';
 import { untilAborted } from '../../model/abort.js';
 import { backoff } from '../../model/backoff.js';
@@ -43,6 +44,8 @@ export class Courier {
 
   constructor(options: RunOptions) {
     this.#options = options;
+    // Each hook under way listens, and Node would take more than ten for a leak.
+    setMaxListeners(Infinity, this.#closed.signal);
   }
 
   /**
