@@ -278,6 +278,23 @@ import { launch } from './support/stage.js';
       expect((await text()).match(/Book it|menu.txt/g)).to.eql(['Book it', 'menu.txt']);
     });
 
+    it('keeps what came before through each step of a tool loop', async () => {
+      await finish(await ask('Hello'), 'Welcome');
+      const first = (await ask('When?')).text('Let me look.');
+      await shows('Let me look.');
+      first.call('c1', 'clock').end('tool_calls');
+      const second = (await model.next()).text('I have no');
+      await shows('I have no');
+      const words = ['Hello', 'Welcome', 'When', 'Let me look', 'clock'];
+      expect((await text()).match(new RegExp(words.join('|'), 'g'))).to.eql(words);
+      await finish(second, ' watch.');
+      expect((await text()).match(/Hello|When|watch\./g).slice(0, 3)).to.eql([
+        'Hello',
+        'When',
+        'watch.',
+      ]);
+    });
+
     it('draws Markdown after a reload mid-reply, and then takes the form over again', async () => {
       const reply = (await ask('What is good?')).text('The **soup** is');
       await shows('The soup is');

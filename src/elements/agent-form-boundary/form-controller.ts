@@ -18,7 +18,7 @@ import { keepText, type FormText } from './form-text.js';
 import { describeLeftFiles } from './left-files.js';
 import { followReply, formatArrivingReply } from './live-reply.js';
 import { untilParsed } from './parsed.js';
-import { loadSnapshot, patchChildren, type Snapshot } from './snapshot.js';
+import { answeringIn, loadSnapshot, patchChildren, type Snapshot } from './snapshot.js';
 import { hasFocusWithin } from '../shared/focus.js';
 
 const BACKOFF = { first: 1000, longest: 8000 };
@@ -181,14 +181,16 @@ class FormController implements ReactiveController {
     const { signal } = (this.#following = new AbortController());
     const { action } = this.form;
     let [failures, looks] = [0, answer ? 0 : LOOKS];
+    let answering: string | undefined;
     for (let given = answer; !signal.aborted; given = undefined) {
       try {
         const snapshot =
-          given ?? (await loadSnapshot(action, { soughtId: this.text.draft.offerId }));
+          given ?? (await loadSnapshot(action, { soughtId: this.text.draft.offerId, answering }));
         if (signal.aborted) return;
         failures = 0;
         if (snapshot.hasSought) this.#accept();
         this.#show(snapshot.boundary, given !== undefined || snapshot.hasSought);
+        answering = answeringIn(this.host.querySelector('.column')!);
         const live = this.host.querySelector<HTMLElement>('.live');
         if (!live && (!this.text.draft.offerId || looks-- <= 0)) return;
         if (live && (await followReply(live, action, this.locale, signal))) continue;

@@ -11,6 +11,8 @@ export interface Snapshot {
 interface SnapshotRequest {
   readonly body?: FormData;
   readonly soughtId?: string | undefined;
+  /** While this turn's question is still being answered, it and all before it are left out. */
+  readonly answering?: string | undefined;
 }
 
 /**
@@ -19,10 +21,11 @@ interface SnapshotRequest {
  */
 export function loadSnapshot(
   action: string,
-  { body, soughtId = '' }: SnapshotRequest,
+  { body, soughtId = '', answering }: SnapshotRequest,
 ): Promise<Snapshot> {
   const url = new URL(action);
   url.searchParams.set('snapshot', soughtId);
+  if (answering) url.searchParams.set('answering', answering);
   const request = new XMLHttpRequest();
   request.open(body ? 'POST' : 'GET', url);
   request.responseType = 'document';
@@ -46,23 +49,34 @@ function faultOf(status: number): ErrorCode {
   return status === 401 || status === 403 ? 'unauthorized' : 'server-error';
 }
 
+/** What stands between a question and the answer that is under way. */
+const RULE = ':scope > [data-answering]';
+
+/** The id of the turn whose question a column shows as being answered. */
+export const answeringIn = (column: Element) =>
+  column.querySelector<HTMLElement>(RULE)?.dataset.answering;
+
 /** The HTML that each child arrived as, which opening a `<details>` does not change. */
 const sources = new WeakMap<Element, string>();
 
-/** Makes `parent` hold what `fresh` does. Children that are the same stay, with their state. */
+/**
+ * Makes `parent` hold what `fresh` does, after what `answering` has left out of that. Children that
+ * are the same stay, with their state.
+ */
 export function patchChildren(parent: Element, fresh: Element): void {
-  const old = new Map(
-    [...parent.children].map((child) => [sources.get(child) ?? child.outerHTML, child]),
-  );
-  const wanted = [...fresh.children].map((child) => {
+  const children = [...parent.children];
+  const isPartial = answeringIn(fresh) && fresh.querySelector(RULE) === fresh.firstElementChild;
+  const earlier = children.splice(0, isPartial ? children.indexOf(parent.querySelector(RULE)!) : 0);
+  const old = new Map(children.map((child) => [sources.get(child) ?? child.outerHTML, child]));
+  const rest = [...fresh.children].map((child) => {
     const source = child.outerHTML;
     const kept = old.get(source) ?? child;
     old.delete(source);
     sources.set(kept, source);
     return kept;
   });
-  for (const child of [...parent.children]) if (!wanted.includes(child)) child.remove();
-  for (const [index, child] of wanted.entries()) {
+  for (const child of children) if (!rest.includes(child)) child.remove();
+  for (const [index, child] of [...earlier, ...rest].entries()) {
     if (parent.children[index] !== child)
       parent.insertBefore(child, parent.children[index] ?? null);
   }

@@ -9,6 +9,7 @@ const PARAMETERS = [
   'file',
   'follow',
   'snapshot',
+  'answering',
   'styles',
 ] as const;
 
@@ -41,6 +42,11 @@ export class Address {
   /** The message that a request for a snapshot asks about, if it does. */
   get soughtId(): string | undefined {
     return this.#query.get('snapshot') ? this.get('snapshot') : undefined;
+  }
+
+  /** Whether the request is from script that shows this turn's question and all before it. */
+  isAnswering(turnId: string): boolean {
+    return this.#query.get('answering') === turnId;
   }
 
   /** Relative, as a router or a proxy may have rewritten the path. It keeps the host's parameters. */

@@ -76,8 +76,12 @@ export class ChatView {
         .slice(state.turns.findIndex(({ id }) => id === asked?.parentId) + 1)
         .map((turn) => (turn.id === asked?.id ? { ...turn, input: [] } : turn));
 
-    yield this.#opening(state, isRunning && !isSnapshot, hasSought);
-    if (asked) {
+    // Script that is following this answer has all that comes before it.
+    const isPartial = isSnapshot && asked !== undefined && this.address.isAnswering(asked.id);
+    const rule = `<hr hidden data-answering="${escapeHtml(asked?.id ?? '')}">`;
+
+    yield this.#opening(state, isRunning && !isSnapshot, hasSought, isPartial);
+    if (asked && !isPartial) {
       const { id, parentId, at, input } = asked;
       yield* this.#transcript([
         ...state.turns.slice(0, start),
@@ -89,7 +93,7 @@ export class ChatView {
         turn.id === state.openId ? { ...turn, output: [] } : turn,
       );
       // Chromium sees that a block has a successor only once the successor has all arrived.
-      yield `<hr hidden><div class="live" data-step="${escapeHtml(state.step)}">`;
+      yield `${rule}<div class="live" data-step="${escapeHtml(state.step)}">`;
       yield* this.#transcript(turns, state);
       yield '<div class="growing plain" dir="auto">';
       if (!isSnapshot) yield* this.#growing(state, signal);
@@ -138,10 +142,15 @@ export class ChatView {
     return state;
   }
 
-  #opening({ status, turns }: ThreadState, isStreamed: boolean, hasSought: boolean): string {
+  #opening(
+    { status, turns }: ThreadState,
+    isStreamed: boolean,
+    hasSought: boolean,
+    isPartial: boolean,
+  ): string {
     const { locale, options } = this;
     const words = locale.words({ ...CHAT_STRINGS, ...FORM_STRINGS, ...PAGING_STRINGS });
-    const until = turns[0]?.parentId;
+    const until = isPartial ? undefined : turns[0]?.parentId;
     const token = createToken(options.secret, this.thread.store.ref.userId);
     // Enter in a field presses a form's first button, which could be Approve. A disabled one stops that.
     const top = html`<input type="submit" disabled hidden />

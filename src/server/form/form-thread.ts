@@ -2,14 +2,14 @@ import { createHash } from 'node:crypto';
 import { readSnapshot } from '../../agent/snapshot.js';
 import { contentsOf, type Answer, type Content } from '../../model/content.js';
 import { ThreadkeepError } from '../../model/errors.js';
-import { messagesOf } from '../../model/turn.js';
+import { messagesOf, type Turn } from '../../model/turn.js';
 import { RECORDS } from '../../storage/records.js';
 import type { ThreadStore } from '../../storage/thread-store.js';
 import { OriginStore } from '../origin/origin-store.js';
 import type { ServedThread } from '../runs/served-thread.js';
 import { ServerDraft } from './draft.js';
 import type { FormHandlerOptions } from './options.js';
-import { readPage, readState, type ThreadState } from './thread-state.js';
+import { readPage, readState, type ReadTurns, type ThreadState } from './thread-state.js';
 
 export const agentIdOf = ({ agent }: FormHandlerOptions) => agent?.id ?? 'default';
 
@@ -21,6 +21,7 @@ export class FormThread {
   readonly draft: ServerDraft;
   readonly #served: ServedThread;
   readonly #options: FormHandlerOptions;
+  #page: readonly Turn[] = [];
 
   constructor(served: ServedThread, options: FormHandlerOptions) {
     this.store = served.store;
@@ -30,11 +31,21 @@ export class FormThread {
     this.#options = options;
   }
 
-  async read(): Promise<ThreadState> {
-    const state = await readState(this.store, this.shown);
+  /** A page that follows a reply calls this at each step, so the turns of the last call are kept. */
+  read(): Promise<ThreadState> {
+    return this.#read(async (id) => (this.#page = await readPage(this.shown, id, this.#page)));
+  }
+
+  /** As `read`, without the committed turns. */
+  readStep(): Promise<ThreadState> {
+    return this.#read(() => Promise.resolve([]));
+  }
+
+  async #read(readTurns: ReadTurns): Promise<ThreadState> {
+    const state = await readState(this.store, readTurns);
     const open = state.openId === undefined ? undefined : state.turns.at(-1);
     const hasEnded = state.status === 'streaming' && (await this.#served.takeUp({ open }));
-    return hasEnded ? this.read() : state;
+    return hasEnded ? this.#read(readTurns) : state;
   }
 
   /** A form may post several messages, but each of them only once. */

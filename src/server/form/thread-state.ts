@@ -1,6 +1,7 @@
 import { readSnapshot, type ThreadSnapshot } from '../../agent/snapshot.js';
 import type { Status, WorkState } from '../../conversation/types.js';
 import { statusOf, workStateOf } from '../../conversation/present.js';
+import { memoize } from '../../model/memoize.js';
 import { isContinuation, messagesOf, type Turn } from '../../model/turn.js';
 import { MAX_TEXT_LENGTH } from '../../protocols/limits.js';
 import type { ThreadStore } from '../../storage/thread-store.js';
@@ -27,12 +28,22 @@ export function stepOf({ open, leaf }: ThreadSnapshot): string {
   return open ? `in-${open.id}` : `after-${leaf?.id ?? null}`;
 }
 
-/** The turns that lead to `leafId`, from a question on, so that no call is parted from its result. */
-export async function readPage(store: ThreadStore, leafId: string | null): Promise<Turn[]> {
+/**
+ * The turns that lead to `leafId`, from a question on, so that no call is parted from its result.
+ *
+ * @param known Committed turns that need not be read again.
+ */
+export async function readPage(
+  store: ThreadStore,
+  leafId: string | null,
+  known: readonly Turn[] = [],
+): Promise<Turn[]> {
+  const kept = new Map(known.map((turn) => [turn.id, turn]));
   const turns: Turn[] = [];
   let length = 0;
   for (let id = leafId; id !== null && turns.length < PAGE_TURNS;) {
-    const read = await store.readBranch(id, TURNS_PER_READ);
+    const limit = Math.min(TURNS_PER_READ, PAGE_TURNS - turns.length);
+    const read: Turn[] = kept.has(id) ? [kept.get(id)!] : await store.readBranch(id, limit);
     id = read[0]?.parentId ?? null;
     for (const turn of read.reverse()) {
       turns.unshift(turn);
@@ -48,18 +59,21 @@ export async function readPage(store: ThreadStore, leafId: string | null): Promi
   );
 }
 
-function lengthOf(turn: Turn): number {
-  return messagesOf([turn])
+const lengthOf = memoize((turn: Turn): number =>
+  messagesOf([turn])
     .flatMap(({ contents }) => contents)
-    .reduce((sum, part) => sum + ('text' in part ? part.text : JSON.stringify(part)).length, 0);
-}
+    .reduce((sum, part) => sum + ('text' in part ? part.text : JSON.stringify(part)).length, 0),
+);
 
-export async function readState(store: ThreadStore, shown: ThreadStore): Promise<ThreadState> {
+/** Gives the committed turns that are wanted of a branch. */
+export type ReadTurns = (leafId: string | null) => Promise<readonly Turn[]>;
+
+export async function readState(store: ThreadStore, readTurns: ReadTurns): Promise<ThreadState> {
   const snapshot = await readSnapshot(store);
   const { open, leaf } = snapshot;
   // A server answers for every tool, if only to say that it has none of that name.
   const status = statusOf(snapshot, () => true);
-  const turns = await readPage(shown, leaf?.id ?? null);
+  const turns = await readTurns(leaf?.id ?? null);
   const step = stepOf(snapshot);
   if (open) return { status, turns: [...turns, open], openId: open.id, step };
   return { status, turns, work: workStateOf(snapshot.work, status === 'streaming'), step };

@@ -54,7 +54,7 @@ export class Visit {
     if (address.has('new')) return redirect(address.link({ thread: createId() }));
     const thread = await this.#open(address.get('thread'));
     if (address.has('file')) return this.#file(thread);
-    if (address.has('follow')) return this.#follow(thread, await thread.read());
+    if (address.has('follow')) return this.#follow(thread, await thread.readStep());
     return this.#page(thread);
   }
 
