@@ -66,6 +66,17 @@ describe('A citation', () => {
     expect(requests.filter((url) => url.includes('tides.test'))).to.eql([]);
   });
 
+  it('gives focus to its number on Escape from its card, though the pointer opened it', async () => {
+    const chat = await Shell.open(stage, shellPage());
+    await answer(stage, chat, 'Tides rise [1].');
+    await chat.sees(NUMBER);
+    await chat.page.mouse.move(...(await middleOf(chat, NUMBER)));
+    await opens(chat);
+    await chat.run(() => find('[part=citation-card] a').focus());
+    await chat.keys('Escape');
+    await chat.focuses('Source 1: The moon');
+  });
+
   it('opens on a tap, within a phone’s screen, after a reload', async () => {
     const chat = await Shell.open(stage, shellPage());
     await answer(stage, chat, 'So [1].');

@@ -1,6 +1,5 @@
 import type { ReactiveController, ReactiveElement } from 'lit';
-import { focusedElement } from './focused-element.js';
-import { hasFocusWithin } from '../shared/focus.js';
+import { focusedElement, hasFocusWithin } from '../shared/focus.js';
 
 export type DialogState = 'closed' | 'beside' | 'modal';
 

@@ -1,8 +1,7 @@
 import type { ReactiveController } from 'lit';
 import { TabMemory } from '../../model/tab-memory.js';
 import type { ChatElement } from './chat-element.js';
-import { focusedElement } from './focused-element.js';
-import { hasFocusWithin } from '../shared/focus.js';
+import { focusedElement, hasFocusWithin } from '../shared/focus.js';
 
 export interface ToggleDetail {
   readonly open: boolean;

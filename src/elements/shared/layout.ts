@@ -9,6 +9,10 @@ export const sizeObserver = (onResize: ResizeObserverCallback): ResizeObserver |
 export const mediaQuery = (query: string): MediaQueryList | undefined =>
   globalThis.matchMedia?.(query);
 
+/** The next box out, through slots and shadow roots. */
+export const around = (element: Element): Element | undefined =>
+  element.assignedSlot ?? element.parentElement ?? (element.parentNode as ShadowRoot | null)?.host;
+
 /** A selector for an attribute's exact value, whatever characters that holds. */
 export function withAttribute(name: string, value: string): string {
   const escape = (character: string) => `\\${character.charCodeAt(0).toString(16)} `;

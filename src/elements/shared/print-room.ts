@@ -1,4 +1,5 @@
 import { css } from 'lit';
+import { around } from './layout.js';
 
 const MARK = 'data-threadkeep-print';
 
@@ -25,10 +26,6 @@ const styles = css`
     }
   }
 `;
-
-/** The next box out, through slots and shadow roots. */
-const around = (element: Element): Element | undefined =>
-  element.assignedSlot ?? element.parentElement ?? (element.parentNode as ShadowRoot | null)?.host;
 
 /**
  * Lets a box run over as many sheets of paper as it needs, until the printing ends. The boxes round

@@ -302,7 +302,7 @@ export const styles = css`
   }
 
   @media (hover: hover) {
-    .row:not(:hover, :focus-within) .options {
+    .row:not(:hover, :focus-within, :has([popover])) .options {
       position: absolute;
       inset-inline-end: 0;
       opacity: 0;
