@@ -12,7 +12,6 @@ export class FirstScreen {
   readonly #host: ReactiveElement;
   #count = FIRST_TURNS;
   #isPartial = false;
-  #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(host: ReactiveElement) {
     this.#host = host;
@@ -29,11 +28,9 @@ export class FirstScreen {
     const start = turns.findLastIndex(
       ({ turn }, index) => isLong && index <= turns.length - this.#count && !isContinuation(turn),
     );
+    if (start > 0 && !this.#isPartial) setTimeout(() => this.showAll(), REST_AFTER_MS);
     this.#isPartial = start > 0;
-    if (this.#isPartial) {
-      this.#timer ??= setTimeout(() => this.#show(Infinity), REST_AFTER_MS);
-      return turns.slice(start);
-    }
+    if (this.#isPartial) return turns.slice(start);
     // What has been drawn stays, however the thread grows.
     if (turns.length > 0) this.#count = Infinity;
     return turns;
@@ -44,7 +41,7 @@ export class FirstScreen {
     if (scrollHeight <= clientHeight) this.#show(2 * this.#count);
   }
 
-  /** For a reader who is to be shown another place than the end. */
+  /** Call it sooner for a reader who is to be shown another place than the end. */
   showAll(): void {
     this.#show(Infinity);
   }
