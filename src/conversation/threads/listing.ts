@@ -12,6 +12,7 @@ import { contextOf, loadOperations } from '../../storage/repository/site-reposit
 import type { LinkNotice, OwnerLink } from '../owner-link.js';
 import { isOnline } from '../page.js';
 import type { Session } from '../session.js';
+import type { Status } from '../types.js';
 import type { Standing } from './standing.js';
 import { Standings } from './standings.js';
 import { nameThread, type MakeTitle } from './titles.js';
@@ -56,6 +57,8 @@ export class ThreadListing {
   #hasMore = false;
   #hasMoreToPull = false;
   #pins = new Set<string>();
+  /** The threads whose server is out of reach, so that nobody knows if their replies go on. */
+  readonly #cutOff = new Set<string>();
   #pages = 1;
   /** Aborts when the query changes. */
   #asked = new AbortController();
@@ -120,6 +123,12 @@ export class ThreadListing {
     return this.#standings.of(threadId);
   }
 
+  /** The status that the visitor would see on opening a listed thread, once that is known. */
+  statusOf({ id, answering }: ChatThreadSummary): Status | undefined {
+    const status = answering ? 'streaming' : this.standingOf(id)?.status;
+    return status === 'streaming' && this.#cutOff.has(id) ? 'error' : status;
+  }
+
   /** Has a thread read again, or all of them. */
   readonly outdate = (threadId?: string): void => {
     this.#standings.outdate(threadId);
@@ -169,12 +178,19 @@ export class ThreadListing {
 
   #hear(notice: LinkNotice): void {
     if (notice.type === 'set-up') this.#onChange();
+    if (notice.type === 'unsaved') this.#noteReach(notice.threadId, notice.error);
     // A repository's listeners do not hear of approvals and tool calls.
     const records = notice.type === 'changed' ? notice.records : undefined;
     if (records?.some((name) => name.startsWith(RECORDS.work))) this.outdate(notice.threadId);
     const isOurs = 'agentId' in notice && notice.agentId === this.agentId;
     const hasGrown = isOurs && (notice.type === 'ended' || notice.type === 'appended');
     if ((hasGrown || notice.type === 'woken') && isOnline()) void this.#pull('newest');
+  }
+
+  #noteReach(threadId: string, error: ErrorInfo | undefined): void {
+    const wasCutOff = this.#cutOff.delete(threadId);
+    if (error?.code === 'disconnected') this.#cutOff.add(threadId);
+    if (wasCutOff !== this.#cutOff.has(threadId)) this.#onChange();
   }
 
   /**

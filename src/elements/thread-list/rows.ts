@@ -14,12 +14,10 @@ export function renderThread(thread: ChatThreadSummary, context: RowContext) {
   const { words } = context;
   const { listing } = context.tasks;
   const { id, locked, pinned } = thread;
-  const standing = listing.standingOf(id);
-  const title = thread.title || standing?.queuedTitle || '';
+  const title = thread.title || listing.standingOf(id)?.queuedTitle || '';
   const name = locked ? words.lockedChat : title || words.untitled;
   const row: Row = { id, threadId: id, title, name, pinned, locked };
   const isCurrent = id === context.currentId;
-  const status = thread.answering ? 'streaming' : standing?.status;
   const button = html`<button
     class="item open"
     part="thread ${isCurrent ? 'current-thread' : ''}"
@@ -32,7 +30,7 @@ export function renderThread(thread: ChatThreadSummary, context: RowContext) {
   >
     ${locked ? icon(LOCK) : nothing}
     <span class="name" dir="auto">${name}</span>
-    ${renderSigns(status, context.unreadIds.includes(id), words)}
+    ${renderSigns(listing.statusOf(thread), context.unreadIds.includes(id), words)}
   </button>`;
   return renderRow(row, button, context, isCurrent);
 }

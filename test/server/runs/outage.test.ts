@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
+import { listThreads, Session } from '../../../src/core.js';
 import { createId } from '../../../src/model/ids.js';
 import { lines, until } from '../../support/builders.js';
 import { describePostgres, useDirectories, usePools } from '../support.js';
@@ -68,6 +69,25 @@ describe('A server that goes away in the middle of a reply', () => {
     expect(lines(device.state.queued)).to.eql(['user: Still there?']);
     server.child.kill('SIGCONT');
     await until(() => device.state.status === 'streaming' && !device.state.problem);
+  });
+
+  it('is not listed as answering while it hangs', async () => {
+    const server = await start({ root: directory() });
+    const { settings } = await ask(server);
+    const session = new Session({ settings: () => settings, emit: () => true });
+    const life = new AbortController();
+    cleanUps.push(() => (life.abort(), session.disconnect()));
+    session.connect();
+    await session.require().opened;
+    let shown;
+    const list = listThreads(session, life.signal, () => {
+      shown = list.threads?.map((thread) => list.statusOf(thread)).join();
+    });
+    await until(() => shown === 'streaming');
+    server.child.kill('SIGSTOP');
+    await until(() => shown === 'error');
+    server.child.kill('SIGCONT');
+    await until(() => shown === 'streaming');
   });
 
   describePostgres('over PostgreSQL', () => {

@@ -20,9 +20,12 @@ export class Device {
     this.repository = sameAs?.repository ?? new MemoryThreadRepository({ root: () => root });
     // Devices in one process share their locks, which are named for the server's address.
     this.remote = sameAs?.remote ?? `${url}/${root}`;
-    this.conversation = createConversation({
+    this.settings = {
       ...{ repository: this.repository, userId: user, threadId: 'thread', runs: 'server' },
       ...{ remote: this.remote, remoteHeaders: { 'x-user': user }, ...options },
+    };
+    this.conversation = createConversation({
+      ...this.settings,
       onTurnEnd: (detail) => this.events.push(detail),
       onSync: (state) => (this.syncState = state),
     });
