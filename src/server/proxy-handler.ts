@@ -30,8 +30,8 @@ export interface ProxyHandlerOptions extends HandlerOptions {
   readonly headers?: HeaderSource;
   /**
    * Gives the id of the request's user, by which `limits` count, or nothing to refuse. With `true`,
-   * callers are told apart by their cookies and their `authorization` header, and all of them
-   * together have 100 users' allowance.
+   * all such callers together have 100 users' allowance. Each has one user's, where cookies,
+   * `authorization` or `x-forwarded-for` tell them apart.
    */
   readonly authorize: (request: Request) => MaybePromise<string | boolean | null | undefined>;
   /** The models that a request may name. */
@@ -104,7 +104,7 @@ export function createProxyHandler(options: ProxyHandlerOptions): Handler {
     if (!user) throw new HttpError(401, 'unauthorized', 'This request is not authorized.');
     const caller = callerOf(user, request);
     const job = jobOf(request);
-    const endRun = (job ? jobAllowance : allowance).admit(caller, typeof user === 'string');
+    const endRun = (job ? jobAllowance : allowance).admit(user, request);
     const run = new AbortController();
     const timer = later(Math.min(limits.runTime, LONGEST_TIMER_MS), () => run.abort(tooSlow()));
     const end = () => {

@@ -30,8 +30,8 @@ describe('What one user may spend', () => {
     const authorize = ({ headers }) => headers.get('x-user');
     const url = await serve(createProxyHandler({ upstream, authorize, models: 'any', ...options }));
     const held = [];
-    const ask = async (content, user = 'ann') => {
-      const headers = { 'content-type': 'application/json', 'x-user': user, cookie: user };
+    const ask = async (content, user = 'ann', own: object = { 'x-user': user, cookie: user }) => {
+      const headers = { 'content-type': 'application/json', ...own };
       const body = JSON.stringify({ messages: [{ role: 'user', content }] });
       // A response that is collected would end its request.
       held.push(await fetch(url, { method: 'POST', headers, body }));
@@ -131,7 +131,18 @@ describe('What one user may spend', () => {
     await expectRefused(await ask('Hi'), 429, 'The limit is 1.');
     for (let user = 1; user < 100; user++)
       expect((await ask('Hi', `${user}`)).status).to.equal(200);
-    await expectRefused(await ask('Hi', 'another'), 429, 'The limit is 100.');
+    await expectRefused(await ask('Hi', 'another'), 429, 'all the guests that it may');
+  });
+
+  it('does not count all guests as one where they have no cookie of their own', async () => {
+    const { ask } = await openProxy({ authorize: () => true, limits: { runsPerUser: 1 } });
+    const from = (address) => ask('Hi', '', { cookie: 'consent=yes', 'x-forwarded-for': address });
+    for (const address of ['192.0.2.1', '192.0.2.2'])
+      expect((await from(address)).status).to.equal(200);
+    await expectRefused(await from('192.0.2.1'), 429, 'The limit is 1.');
+    for (let guest = 2; guest < 100; guest++)
+      expect((await ask('Hi', '', {})).status).to.equal(200);
+    await expectRefused(await ask('Hi', '', {}), 429, 'all the guests that it may');
   });
 
   it('ends a proxied reply at `runTime`, and frees its place', async () => {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Limits } from './limits.js';
 import { Rate } from './rate.js';
-import { tooManyRuns } from './refusals.js';
+import { LimitError, tooManyRuns } from './refusals.js';
 import { Tally } from './tally.js';
 
 /** The callers whom `authorize` does not name have, between them, this many users' allowance. */
@@ -14,6 +14,18 @@ export function callerOf(user: string | true, { headers }: Request): string {
   return createHash('sha256').update(credentials).digest('hex');
 }
 
+/**
+ * What a caller's own limits count by. Guests may all send the same cookie, so the address that a
+ * reverse proxy reports is added. With none of these, every guest would count as one user.
+ */
+function countedAs(user: string | true, request: Request): string | undefined {
+  if (typeof user === 'string') return callerOf(user, request);
+  const { headers } = request;
+  const address = headers.get('x-forwarded-for');
+  const isKnown = address ?? headers.get('authorization') ?? headers.get('cookie');
+  return isKnown ? `${callerOf(user, request)} ${address}` : undefined;
+}
+
 /** Holds a proxy's callers to their limits. */
 export class ProxyAllowance {
   readonly #each: Allowance;
@@ -24,16 +36,17 @@ export class ProxyAllowance {
     this.#unnamed = new Allowance(runsPerUser * UNNAMED_USERS, questionsPerMinute * UNNAMED_USERS);
   }
 
-  /** Gives what ends the run. Anyone can vary credentials, so the unnamed also count as one. */
-  admit(caller: string, isNamed: boolean): () => void {
-    const endOwn = this.#each.admit(caller);
-    if (isNamed) return endOwn;
+  /** Gives what ends the run. Anyone can vary their headers, so the unnamed also count as one. */
+  admit(user: string | true, request: Request): () => void {
+    const key = countedAs(user, request);
+    const endOwn = key === undefined ? () => undefined : this.#each.admit(key);
+    if (typeof user === 'string') return endOwn;
     try {
       const endShared = this.#unnamed.admit('');
       return () => (endOwn(), endShared());
-    } catch (error) {
+    } catch {
       endOwn();
-      throw error;
+      throw new LimitError('rate-limited', 'This server is answering all the guests that it may.');
     }
   }
 }
