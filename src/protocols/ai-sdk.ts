@@ -4,6 +4,7 @@ import type { JsonObject } from '../model/json.js';
 import type { ChatResponseUpdate, FinishReason } from '../model/message.js';
 import { echo, Reply } from './ai-sdk-reply.js';
 import { encode, STEP, THINKING, withSendableFiles } from './ai-sdk-request.js';
+import { Steps } from './ai-sdk-steps.js';
 import { markThinking } from './bound-thinking.js';
 import { usageOf } from './decoding.js';
 import { reportedError } from './failures.js';
@@ -77,10 +78,9 @@ async function* decode(
 ): AsyncGenerator<ChatResponseUpdate> {
   let messageId: string | undefined;
   let metadata: JsonObject | undefined;
-  let stepKeys = new Set<string>();
+  const steps = new Steps();
   // Held until the step has something in it, so that a reply with nothing leaves no message.
   let stepMarker: Content[] = [];
-  let steps = 0;
   let isOpen = false;
   let hasParts = false;
   for await (const event of events) {
@@ -97,18 +97,19 @@ async function* decode(
     if (type === 'start') {
       messageId ??= asString(event.messageId) || undefined;
     } else if (type === 'start-step') {
-      stepKeys = new Set();
       stepMarker = [
         {
           type: 'custom',
-          id: `${reply.prefix}step:${steps++}`,
+          id: `${reply.prefix}step:${steps.start()}`,
           name: STEP,
           data: null,
           ...echo({ messageId }),
         },
       ];
+    } else if (type === 'finish-step') {
+      steps.finish();
     } else if (type === 'reset-step') {
-      yield { contents: [], retract: [...stepKeys] };
+      yield { contents: [], retract: steps.currentKeys };
     } else if (type === 'finish' || type === 'abort' || (type === 'done' && isOpen)) {
       // A stream written by hand often has no `finish`.
       if (event.finishReason === 'error') throw reportedError({});
@@ -123,11 +124,7 @@ async function* decode(
       const contents = reply.read(event);
       if (contents.length === 0) continue;
       isOpen = true;
-      for (const part of contents) {
-        const key =
-          'approvalId' in part ? part.approvalId : 'callId' in part ? part.callId : part.id;
-        if (key) stepKeys.add(key);
-      }
+      steps.add(contents);
       // Metadata that came before there was a message goes with the first parts.
       const label = defined({ messageId, metadata: hasParts ? undefined : metadata });
       hasParts = true;
@@ -136,4 +133,6 @@ async function* decode(
       yield { contents: [...stepMarker.splice(0), ...contents], ...label };
     }
   }
+  const retract = steps.abandonedKeys;
+  if (retract.length > 0) yield { contents: [], retract };
 }

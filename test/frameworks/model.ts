@@ -22,6 +22,7 @@ const textOf = (content) =>
  * | "track 7", "refund 7", "ship 7", "Where am I" | Calls `track`, `refund`, `ship` or `locate`, then says "Done: " and the results |
  * | "once" | Makes calls only in its first step |
  * | "fail" | Fails once, in place of its answer |
+ * | "drop" | Once, says "Half an " and waits for `dropConnection` |
  * | "story" | Says "Once upon ", and holds the rest until `finishStory` |
  * | Anything else | Says "You said: " and the question |
  */
@@ -31,6 +32,7 @@ export class ScriptedModel {
   /** What the tools have done, such as "refund 7". A tool posts `{ order }` to `/shop/NAME`. */
   effects = [];
   finishStory;
+  dropConnection;
   /** Ends a tool for order 709, which has its effect and then waits. */
   finishTool;
   origin;
@@ -108,6 +110,11 @@ export class ScriptedModel {
     if (question.includes('fail') && !this.#hasFailed) {
       this.#hasFailed = true;
       return refuse('The model has failed.');
+    }
+    if (question.includes('drop') && !this.#hasFailed) {
+      this.#hasFailed = true;
+      this.dropConnection = () => response.destroy();
+      return send({ content: 'Half an ' });
     }
     if (question.includes('story')) {
       this.finishStory = () => say('a time.');

@@ -79,3 +79,17 @@ export function itAnswersASuspendedTool(it) {
     return ['ship 701 to Porto'];
   });
 }
+
+export function itDropsAFailedAttempt(it) {
+  it('keeps only the second attempt when the framework asks its model again', async (chat, model) => {
+    await chat.ask('Track 701, then drop');
+    await chat.shows('Half an');
+    model.dropConnection();
+    await answers(chat, 'Done: ');
+    await until(async () => !(await chat.text()).includes('Half an'));
+    await chat.ask('Thanks');
+    await answers(chat, 'You said: Thanks');
+    expect(model.requests.at(-1).lines.join()).not.to.include('Half an');
+    return ['track 701'];
+  });
+}

@@ -196,6 +196,31 @@ describe('ai-sdk replies', () => {
     ]);
   });
 
+  const END = { type: 'finish-step' };
+  const FINISH = { type: 'finish' };
+  const RAN = [
+    { type: 'tool-input-available', toolCallId: 'c', toolName: 'track', input: {} },
+    { type: 'tool-output-available', toolCallId: 'c', output: 'Sent' },
+  ];
+  for (const [name, events, kept] of [
+    ['drops a step that was begun again', [...step('One'), ...step('Two'), END, FINISH], ['Two']],
+    [
+      'keeps both of two merged streams',
+      [...step('One'), ...step('Two'), END, FINISH, END, FINISH],
+      ['One', 'Two'],
+    ],
+    [
+      'keeps an unfinished step whose tool has run',
+      [...step('One'), ...RAN, ...step('Two'), END, FINISH],
+      ['One', 'Two'],
+    ],
+  ]) {
+    it(name, async () => {
+      const turn = await replay('ai-sdk', sse(...events, '[DONE]'));
+      expect(turn.parts('text').map(({ text }) => text)).to.eql(kept);
+    });
+  }
+
   it('reads plain JSON', async () => {
     const parts = [
       { type: 'text', text: 'Hello' },

@@ -1,0 +1,53 @@
+import type { Content } from '../model/content.js';
+
+interface Step {
+  readonly keys: Set<string>;
+  /** Whether it holds only what a model writes, and so nothing has come of it yet. */
+  isOnlyWritten: boolean;
+  isFinished: boolean;
+}
+
+const WRITTEN = new Set<Content['type']>(['text', 'reasoning', 'tool-call']);
+
+const newStep = (): Step => ({ keys: new Set(), isOnlyWritten: true, isFinished: false });
+
+/** Which parts of a reply each of its steps has, so that a step can be taken back. */
+export class Steps {
+  readonly #started: Step[] = [];
+  #current = newStep();
+  #finishes = 0;
+
+  /** Gives the step's number. */
+  start(): number {
+    return this.#started.push((this.#current = newStep())) - 1;
+  }
+
+  add(parts: readonly Content[]): void {
+    for (const part of parts) {
+      const key = 'approvalId' in part ? part.approvalId : 'callId' in part ? part.callId : part.id;
+      if (key) this.#current.keys.add(key);
+      this.#current.isOnlyWritten &&= WRITTEN.has(part.type);
+    }
+  }
+
+  finish(): void {
+    this.#current.isFinished = true;
+    this.#finishes++;
+  }
+
+  get currentKeys(): string[] {
+    return [...this.#current.keys];
+  }
+
+  /**
+   * The parts of the steps that were begun again, as Mastra does when its model's connection drops.
+   * Its only sign is a step that never finishes. Ask at the stream's end: until then that step may
+   * be running beside the next, or the stream may be one that finishes none.
+   */
+  get abandonedKeys(): string[] {
+    const unfinished = this.#started.filter(({ isFinished }) => !isFinished);
+    const isCertain =
+      this.#current.isFinished && this.#finishes + unfinished.length === this.#started.length;
+    return unfinished.flatMap((step) => (isCertain && step.isOnlyWritten ? [...step.keys] : []));
+  }
+}
