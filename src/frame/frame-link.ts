@@ -4,6 +4,8 @@ import { FRAME_VERSION, READY, type FrameReply, type FrameTask } from './message
 
 /** A frame that could not load raises `load` all the same. The real one has spoken by about then. */
 const READY_MS = 2000;
+/** Firefox raises nothing for a frame whose server is down. */
+const LOAD_MS = 15_000;
 
 const links = new Map<string, FrameLink>();
 
@@ -56,6 +58,7 @@ export class FrameLink {
       };
       addEventListener('message', hear, { signal });
       element.addEventListener('load', () => setTimeout(giveUp, READY_MS), { signal });
+      setTimeout(giveUp, LOAD_MS);
       element.style.setProperty('display', 'none', 'important');
       element.src = href;
       document.documentElement.append(element);

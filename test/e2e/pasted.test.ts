@@ -241,6 +241,29 @@ describe('A chat that is pasted into a site', () => {
     }
   });
 
+  for (const [way, path] of [
+    ['tag', '/dist/threadkeep-worker.js'],
+    ['frame', '/threadkeep-frame.html'],
+  ]) {
+    it(`keeps a reply by the ${way} once ${path} is back from a failure`, async () => {
+      hosted = await startHosted(way);
+      const { routes } = hosted.team;
+      routes[path] = (_, response) => response.writeHead(503).end();
+      const chat = await visit();
+      expect(await chat.attribute('mode')).to.equal('page');
+      delete routes[path];
+      if (way === 'frame') hosted.serveFrame();
+      await chat.type('Hello');
+      await until(async () => (await chat.attribute('mode')) === 'worker');
+      await chat.page.keyboard.press('Enter');
+      const reply = (await hosted.model.next()).text('Once ');
+      await chat.shows('Once');
+      await chat.goto(`${hosted.shop.origin}/hats`);
+      reply.text('upon a time').end();
+      await chat.shows('Once upon a time');
+    });
+  }
+
   for (const [index, way] of ['tag', 'frame'].entries()) {
     it(`as the guide has it, by the ${way}, follows the visitor to the next page`, async () => {
       hosted = await startHosted(way);

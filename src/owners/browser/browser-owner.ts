@@ -24,6 +24,8 @@ const loadFrame = importOnFirstUse(() => import('../../frame/frame-client.js'));
 const WAKE_AFTER_MS = 500;
 /** While the visitor types. An idle worker, and the turns that it has read, last twice as long. */
 const READ_AHEAD_MS = 15_000;
+/** While the visitor types. Where a site's policy forbids the worker, each try is reported. */
+const LOOK_AGAIN_MS = 60_000;
 
 /** The browser keeps the threads. Replies run in the worker where they can, and else in the page. */
 export async function browserOwner(workspace: Workspace): Promise<Owner> {
@@ -56,6 +58,7 @@ class BrowserRuns {
   #frame: FrameClient | undefined;
   #frameFault: string | undefined;
   #readAheadOf = { threadId: '', at: 0 };
+  #lookedAgainAt = 0;
 
   constructor(workspace: Workspace) {
     this.#workspace = workspace;
@@ -83,6 +86,14 @@ class BrowserRuns {
     if (await this.#post()) return;
     await this.prepare();
     this.modeChanges.tell();
+  }
+
+  /** A worker or frame that did not load with the page may be back in time for the next message. */
+  async #lookAgain(): Promise<void> {
+    if (this.#worker || this.#frame || Date.now() - this.#lookedAgainAt < LOOK_AGAIN_MS) return;
+    this.#lookedAgainAt = Date.now();
+    await this.findWorker();
+    if (this.#worker ?? this.#frame) this.modeChanges.tell();
   }
 
   async #findFrame(url: URL): Promise<void> {
@@ -160,6 +171,7 @@ class BrowserRuns {
     if (notice.type === 'changed' && notice.records?.[0]?.startsWith(RECORDS.unsent)) {
       // If this fails, the send reads the history itself, and reports what it finds.
       this.#readAhead(threadId).catch(() => undefined);
+      void this.#lookAgain();
     }
     if (!('agentId' in notice) || notice.agentId !== workspace.agentId) return;
     if (notice.type === 'ended') this.#frame?.drop({ threadId, turnId: notice.turn.id });
@@ -238,7 +250,9 @@ class BrowserRuns {
     if (typeof this.#workspace.settings.headers !== 'function' || this.#supplied.has(askId)) return;
     this.#supplied.add(askId);
     const headers = await headersOf(this.#workspace, { refresh: true });
-    if (this.modeOf(threadId) === 'worker' && (await this.#post({ askId, headers }))) return;
+    // A run that began before the worker was found is in the page.
+    const reply = this.modeOf(threadId) === 'worker' && (await this.#post({ askId, headers }));
+    if (reply && reply.isDone) return;
     (await loadEngine()).engine.supplyHeaders(askId, headers);
   }
 
