@@ -61,6 +61,7 @@ export function present(facts: Facts, before: View): ConversationState {
   const isSameWork =
     facts.snapshot === before.snapshot &&
     facts.progress === before.progress &&
+    facts.awayFrom === before.awayFrom &&
     status === before.state.status &&
     !live.turn === !before.live.turn;
   return {
@@ -77,7 +78,10 @@ export function present(facts: Facts, before: View): ConversationState {
     isQueuePaused: snapshot.queued.length > 0 && nextAction(current, hasTool).type === 'rest',
     work: isSameWork
       ? before.state.work
-      : workStateOf(work, status === 'streaming' && !live.turn, facts.progress),
+      : {
+          ...workStateOf(work, status === 'streaming' && !live.turn, facts.progress),
+          askedAt: facts.awayFrom,
+        },
     problem: unreadable ?? refusal ?? fault ?? notice ?? stale,
     canResume: Boolean(isHeld || stale || (fault && !live.turn)),
     waitingUntil: live.waitingUntil,

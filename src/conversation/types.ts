@@ -30,6 +30,8 @@ export interface WorkState {
   readonly progress: ReadonlyMap<string, string>;
   /** The ids of the calls that cannot start yet, for want of an approval or of their tool. */
   readonly waiting: ReadonlySet<string>;
+  /** If the question was asked on another page than this one: its address, or `''` if unknown. */
+  readonly askedAt?: string | undefined;
 }
 
 export interface ConversationState {

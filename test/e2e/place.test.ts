@@ -83,6 +83,32 @@ for (const [way, go] of Object.entries(WAYS)) {
       await runsAt('/two', chat);
     });
 
+    async function heldElsewhere() {
+      const { chat, reply } = await askAt('/one');
+      await follow(chat, 'two');
+      await chat.run((chat) => void (chat.tools = []));
+      calls(reply, 'edit');
+      await chat.shows(WHY);
+      await chat.shows('Waiting for a page that can run it');
+      return chat;
+    }
+
+    it('says where a call was asked for on a page that lacks its tool, and runs it there', async () => {
+      const chat = await heldElsewhere();
+      if (await chat.run(() => 'navigation' in window)) await chat.shows('(/one)');
+      await chat.audit();
+      await Shell.open(stage, undefined, { path: '/one' });
+      await runsAt('/one', chat);
+    });
+
+    it('cancels a call from a page that lacks its tool', async () => {
+      const chat = await heldElsewhere();
+      await chat.press('Cancel');
+      await chat.shows('Cancelled');
+      await chat.becomes('idle');
+      expect([edits(), stage.model.requests.length]).to.eql([[], 1]);
+    });
+
     it('runs when the visitor presses Back', async () => {
       const chat = await askedElsewhere();
       await chat.page.goBack();

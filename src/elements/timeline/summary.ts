@@ -1,11 +1,12 @@
-// The one line that stands for a run of work, and the failures that stay in sight below it.
+// The one line that stands for a run of work, and what stays in sight below it.
 import { html, nothing } from 'lit';
 import { BLOCK_STRINGS } from '../localize/english/blocks.js';
+import { CHAT_STRINGS } from '../localize/english/chat.js';
 import { TIMELINE_STRINGS } from '../localize/english/timeline.js';
 import { fill, type Locale } from '../localize/locale.js';
 import { CLOSE, icon, NEXT } from '../shared/icons.js';
 import type { TranscriptOptions } from '../transcript/options.js';
-import { DOUBT } from '../transcript/tools.js';
+import { DOUBT, renderAskedElsewhere } from '../transcript/tools.js';
 import type { Folds } from './folds.js';
 import { causeOf, flatten, isStep, noteOf, titleOf, type Item, type Run } from './items.js';
 import { renderRows, renderWords } from './rows.js';
@@ -89,6 +90,21 @@ function renderFailures(rows: readonly Item[], locale: Locale) {
   </ul>`;
 }
 
+/** Nothing more happens until the visitor finds the page that has these tools, or gives up. */
+function renderHeldCalls(rows: readonly Item[], { locale, controls }: TranscriptOptions) {
+  const held = rows.filter(({ call }) => call?.needsPage);
+  if (!held[0] || !controls || controls.isReadOnly) return nothing;
+  const askedAt = held[0].context.work?.askedAt;
+  return html`<div class="card held" part="held">
+    ${held.map((item) => html`<strong><bdi>${describeStep(item, locale)}</bdi></strong>`)}
+    <span>${locale.words(BLOCK_STRINGS).toolNeedsPage}</span>
+    ${askedAt === undefined ? nothing : renderAskedElsewhere(askedAt, locale)}
+    <button class="button" part="button" @click=${() => controls.conversation.stop()}>
+      ${locale.words(CHAT_STRINGS).cancel}
+    </button>
+  </div>`;
+}
+
 /** @param isGoingOn The answer is under way, and more work would join this run. */
 export function renderRun(
   run: Run,
@@ -122,6 +138,6 @@ export function renderRun(
           : renderRows(run.key, rows, options, folds)
       }
     </details>
-    ${renderFailures(rows, locale)}
+    ${renderFailures(rows, locale)} ${renderHeldCalls(rows, options)}
   </div>`;
 }

@@ -212,6 +212,17 @@ export const timelineStyles = css`
     display: none;
   }
 
+  .run > .held {
+    display: grid;
+    justify-items: start;
+    gap: 0.4em;
+    margin-top: 0.5em;
+    padding: 1em;
+    color: var(--_text);
+    font-size: 1em;
+    overflow-wrap: anywhere;
+  }
+
   .turn-page {
     margin-block: 0.3em;
   }

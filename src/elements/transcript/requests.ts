@@ -13,7 +13,7 @@ import { CHECK, CLOSE, icon } from '../shared/icons.js';
 import { containTyping, isComposing } from '../shared/text-field.js';
 import type { TurnContext } from './options.js';
 import { answerTo, asOwnCall, decisionOn } from './tool-view.js';
-import { renderValue } from './tools.js';
+import { renderAskedElsewhere, renderValue } from './tools.js';
 import { renderValues } from './values.js';
 
 export const MAX_REASON_LENGTH = 2000;
@@ -157,7 +157,7 @@ function renderApproval(request: ApprovalRequestContent, context: TurnContext) {
     </button>`;
   return html`<div class="card approval" part="approval" role="group" aria-label=${question}>
     <strong class="spoken">${question}</strong>
-    ${request.elsewhere ? html`<span class="spoken">${words.askedElsewhere} ${askedAt ? html`<bdi dir="ltr">(${askedAt})</bdi>` : nothing}</span>` : nothing}
+    ${request.elsewhere ? renderAskedElsewhere(askedAt, locale) : nothing}
     ${renderSubject(request, locale)}
     <details>
       <summary><small>${words.rawCall}</small></summary>

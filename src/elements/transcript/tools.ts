@@ -27,6 +27,13 @@ export function signOf(state: ToolState, call: ToolView | undefined) {
   return call?.needsPage ? ([PAUSE, 'toolNeedsPage'] as const) : TOOL_STATES[state];
 }
 
+/** @param address That of the page where a call's question was asked, if it is known. */
+export const renderAskedElsewhere = (address: string | undefined, locale: Locale) =>
+  html`<span class="spoken">
+    ${locale.words(BLOCK_STRINGS).askedElsewhere}
+    ${address ? html`<bdi dir="ltr">(${address})</bdi>` : nothing}
+  </span>`;
+
 /** A result can be large, and its turn is drawn again for each token that follows it. */
 export const renderValue = (label: string, value: JsonValue | undefined) =>
   guard([label, value], () => {
