@@ -9,7 +9,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parseArgs } from 'node:util';
+import { isDeepStrictEqual, parseArgs } from 'node:util';
 import { register } from 'tsx/esm/api';
 import { mustRun } from './run.js';
 
@@ -130,11 +130,12 @@ async function round(name, fault, delay) {
   if (turn.finishReason === 'stop') assert.equal(answer, whole, 'a part poses as the whole');
   else assert.equal(turn.finishReason, 'interrupted');
   if (fault === 'reload') assert.equal(turn.finishReason, 'stop', 'a reload ended the reply');
-  await chat.shows(question);
-  await chat.shows(answer.trim());
-  const shown = (await chat.text()).match(/q\d+(\?|w\d+;)/g);
-  const stored = after.map(({ input, output }) => textOf([...input, ...output])).join('');
-  assert.deepEqual(shown, stored.match(/q\d+(\?|w\d+;)/g), 'the screen differs from storage');
+  const wordsIn = (text) => text.match(/q\d+(\?|w\d+;)/g);
+  const stored = wordsIn(after.map(({ input, output }) => textOf([...input, ...output])).join(''));
+  // The list is drawn a frame after the status changes, and until then may have more or less.
+  const isDrawn = async () => isDeepStrictEqual(wordsIn(await chat.text()), stored);
+  await until(isDrawn, 5000).catch(() => undefined);
+  assert.deepEqual(wordsIn(await chat.text()), stored, 'the screen differs from storage');
   assert.equal(await chat.draft(), '', 'a sent message is still in the composer');
   return turn.finishReason === 'stop' ? 'whole' : 'interrupted';
 }
