@@ -53,7 +53,8 @@ export class Viewer {
     const before = this.#view;
     const view = (this.#view = reduceView(before, event));
     if (view !== before) this.#show(view, before);
-    if (event.type === 'woken') void this.#refresh();
+    // A write that fails may have taken effect, and then no notice tells of it.
+    if (event.type === 'woken' || event.type === 'faulted') void this.#refresh();
   }
 
   /** @param isOwn The notice concerns a turn that this page began. */
