@@ -14,6 +14,8 @@ export interface Body extends TurnOutcome {
   readonly text?: string;
   /** Bookkeeping, such as a flag or an id. Never masked. */
   readonly value?: JsonValue;
+  /** That of another thread, which the record stands for. */
+  readonly epoch?: number;
 }
 
 export interface EncodeOptions {

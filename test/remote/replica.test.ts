@@ -253,6 +253,17 @@ describe('Replica', () => {
       });
     }
 
+    it('can still be deleted everywhere if the page died while retention dropped it', async () => {
+      await deleteOnce();
+      await syncAll();
+      await DROPS['by retention']();
+      // Retention writes a tombstone last, which such a page never did.
+      await DROPS['without a trace']();
+      await DELETIONS.deleteThread();
+      await syncAll();
+      expect([await a.turnIds('t'), await b.turnIds('t')]).to.eql([[], []]);
+    });
+
     it('gives the question back where the deletion was forgotten too', async () => {
       await deleteOnce();
       await syncAll();

@@ -127,12 +127,13 @@ async function findThreads(scope: Scope, userId: string, agentId?: string): Prom
 async function bury(scope: Scope, userId: string, threadId: string): Promise<void> {
   const store = scope.clearStore(userId, threadId);
   const row = await store.readRow();
-  const epoch = (row?.epoch ?? 0) + 1;
   const own = scope.clearStore(userId, USER_RECORDS);
+  const dropped = await own.readRecord(droppedMark(threadId));
+  const epoch = Math.max(row?.epoch ?? 0, dropped?.epoch ?? 0) + 1;
   const tombstone = { kind: 'tombstone', version: FORMAT_VERSION, threadId, epoch } as const;
   const withheld = own.erasure(withheldPrefix(threadId));
   // Retention may have left an old tombstone in the place of a thread that the server still has.
-  const writes = (await own.readRecord(droppedMark(threadId)))
+  const writes = dropped
     ? [tombstone, own.erasure(droppedMark(threadId)), withheld]
     : [row?.buried ? store.erasure('') : tombstone, withheld];
   if (await fits(store.write(writes))) return;

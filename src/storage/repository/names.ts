@@ -8,7 +8,7 @@ export const NAMES = {
   sync: 'sync',
   /**
    * Local, and the user's own. Marks a thread that retention removed here, so that deleting it can
-   * still reach a server that holds it. `value`: its agent.
+   * still reach a server that holds it. `value`: its agent. `epoch`: its epoch.
    */
   dropped: 'sync/dropped/',
   /** Local, and the user's own. `value`: how far sync has come. By server. */

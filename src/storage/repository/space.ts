@@ -68,7 +68,8 @@ async function dropIfIdle(scope: Scope, userId: string, { threadId, updatedAt }:
   if (await holdsOnlyCopy(scope, userId, threadId)) return undefined;
   if (await isSynced(scope, userId)) {
     const own = scope.clearStore(userId, USER_RECORDS);
-    await own.putRecord(droppedMark(threadId), { value: row.agentId }, { local: true });
+    const mark = { value: row.agentId, epoch: row.epoch };
+    await own.putRecord(droppedMark(threadId), mark, { local: true });
   }
   await scope.entryStore.forget(userId, threadId);
   // If it is begun again, that must be in its present epoch, or other devices would drop it.
