@@ -163,9 +163,13 @@ export class World {
 
   async #syncAll() {
     const [first, , second = first] = this.tabs;
-    for (const tab of new Set([first, second]).size > 1 ? [first, second, first] : [first]) {
-      tab.device.syncStatus = await this.#sync(tab);
-      this.ledger.check(tab.device.syncStatus, 'converged', `${tab.process.name} could not sync`);
+    // A pulled turn can free a queue, whose replies then have to be synced too.
+    for (let asked = -1; asked < this.ledger.replies.size;) {
+      asked = this.ledger.replies.size;
+      for (const tab of new Set([first, second]).size > 1 ? [first, second, first] : [first]) {
+        tab.device.syncStatus = await this.#sync(tab);
+        this.ledger.check(tab.device.syncStatus, 'converged', `${tab.process.name} could not sync`);
+      }
     }
   }
 
