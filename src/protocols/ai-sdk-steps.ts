@@ -11,6 +11,8 @@ const WRITTEN = new Set<Content['type']>(['text', 'reasoning', 'tool-call']);
 
 const newStep = (): Step => ({ keys: new Set(), isOnlyWritten: true, isFinished: false });
 
+const keysOf = (steps: readonly Step[]) => steps.flatMap(({ keys }) => [...keys]);
+
 /** Which parts of a reply each of its steps has, so that a step can be taken back. */
 export class Steps {
   readonly #started: Step[] = [];
@@ -48,6 +50,9 @@ export class Steps {
     const unfinished = this.#started.filter(({ isFinished }) => !isFinished);
     const isCertain =
       this.#current.isFinished && this.#finishes + unfinished.length === this.#started.length;
-    return unfinished.flatMap((step) => (isCertain && step.isOnlyWritten ? [...step.keys] : []));
+    const abandoned = unfinished.filter(({ isOnlyWritten }) => isCertain && isOnlyWritten);
+    // A later step may have a call's result, or a new call with the same id.
+    const kept = new Set(keysOf(this.#started.filter((step) => !abandoned.includes(step))));
+    return keysOf(abandoned).filter((key) => !kept.has(key));
   }
 }

@@ -221,6 +221,13 @@ describe('ai-sdk replies', () => {
     });
   }
 
+  it('keeps a call that a step which was begun again makes anew', async () => {
+    const events = [...step('One'), RAN[0], ...step('Two'), ...RAN, END, FINISH];
+    const { parts } = await replay('ai-sdk', sse(...events));
+    const counts = ['text', 'tool-call', 'tool-result'].map((type) => parts(type).length);
+    expect(counts).to.eql([1, 1, 1]);
+  });
+
   it('reads plain JSON', async () => {
     const parts = [
       { type: 'text', text: 'Hello' },
