@@ -109,6 +109,19 @@ for (const [way, go] of Object.entries(WAYS)) {
       expect([edits(), stage.model.requests.length]).to.eql([[], 1]);
     });
 
+    it('does not offer to cancel a call that another device made', async () => {
+      const chat = await heldElsewhere();
+      await chat.run(async (chat) => {
+        const thread = await chat.repository.getThread('anonymous', chat.threadId);
+        await chat.repository.saveThread('anonymous', { ...thread, id: 'copy' });
+        await chat.openThread('copy');
+      });
+      await chat.becomes('idle');
+      await until(async () => !(await chat.text()).includes(WHY));
+      await chat.shows('Waiting');
+      expect(await chat.text()).not.to.include('Cancel');
+    });
+
     it('runs when the visitor presses Back', async () => {
       const chat = await askedElsewhere();
       await chat.page.goBack();

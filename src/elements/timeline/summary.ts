@@ -94,6 +94,8 @@ function renderFailures(rows: readonly Item[], locale: Locale) {
 function renderHeldCalls(rows: readonly Item[], { locale, controls }: TranscriptOptions) {
   const held = rows.filter(({ call }) => call?.needsPage);
   if (!held[0] || !controls || controls.isReadOnly) return nothing;
+  // A call that was synced from another device is that device's to run or to cancel.
+  if (controls.conversation.state.status !== 'awaiting-input') return nothing;
   const askedAt = held[0].context.work?.askedAt;
   return html`<div class="card held" part="held">
     ${held.map((item) => html`<strong><bdi>${describeStep(item, locale)}</bdi></strong>`)}
