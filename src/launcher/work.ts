@@ -36,12 +36,16 @@ async function unnamedUsers(names: IDBIndex): Promise<string[]> {
  */
 export async function hasWork(userId: string, agentId: string): Promise<boolean> {
   let database: IDBDatabase | undefined;
+  let transaction: IDBTransaction;
+  // In WebKit, one that is left open in the back/forward cache holds up every later page's writes.
+  const abort = () => transaction.abort();
   try {
     const opening = indexedDB.open(DATABASE);
     // A visitor who has never chatted gets no database.
     opening.onupgradeneeded = () => opening.transaction?.abort();
     database = await done(opening);
-    const transaction = database.transaction(['entries', 'threads']);
+    transaction = database.transaction(['entries', 'threads']);
+    addEventListener('pagehide', abort);
     const names = transaction.objectStore('entries').index('names');
     const userIds = userId === DEFAULT_USER_ID ? await unnamedUsers(names) : [userId];
     const found = userIds.flatMap((id) =>
@@ -60,6 +64,7 @@ export async function hasWork(userId: string, agentId: string): Promise<boolean>
     // Where nothing is stored, or nothing can be, no work is waiting.
     return false;
   } finally {
+    removeEventListener('pagehide', abort);
     database?.close();
   }
 }

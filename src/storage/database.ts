@@ -1,6 +1,7 @@
-import { openDB, wrap, type DBSchema, type IDBPDatabase } from 'idb';
+import { openDB, unwrap, wrap, type DBSchema, type IDBPDatabase } from 'idb';
 import { ThreadkeepError, toThreadkeepError } from '../model/errors.js';
 import type { Entry, ThreadRow } from './entries.js';
+import { outsidePageCache, watch } from './page-cache.js';
 
 export const DEFAULT_DATABASE = 'threadkeep';
 
@@ -56,27 +57,30 @@ const RETRIED = ['InvalidStateError', 'AbortError', 'UnknownError', 'DataCloneEr
 
 const connections = new Map<string, Promise<Database>>();
 
-/** Runs `work` on a shared connection, and once more on a new one if the browser dropped it. */
-export async function withDatabase<T>(
-  name: string,
-  work: (database: Database, isRetry: boolean) => Promise<T>,
-): Promise<T> {
+type Work<T> = (database: Database, isRetry: boolean) => Promise<T>;
+
+export async function withDatabase<T>(name: string, work: Work<T>): Promise<T> {
   try {
-    const connection = connect(name);
-    const database = await connection;
-    try {
-      return await work(database, false);
-    } catch (error) {
-      if (!RETRIED.includes(nameOf(error))) throw error;
-      database.close();
-      // Work that failed earlier may have opened the next connection already.
-      if (connection === connections.get(name)) connections.delete(name);
-      return await work(await connect(name), true);
-    }
+    return await outsidePageCache(() => withConnection(name, work));
   } catch (error) {
     if (nameOf(error) === 'QuotaExceededError') throw new ThreadkeepError('storage-full');
     if (nameOf(error) === 'VersionError') throw new ThreadkeepError('newer-format');
     throw toThreadkeepError(error, 'storage');
+  }
+}
+
+/** Runs `work` on a shared connection, and once more on a new one if the browser dropped it. */
+async function withConnection<T>(name: string, work: Work<T>): Promise<T> {
+  const connection = connect(name);
+  const database = await connection;
+  try {
+    return await work(database, false);
+  } catch (error) {
+    if (!RETRIED.includes(nameOf(error))) throw error;
+    database.close();
+    // Work that failed earlier may have opened the next connection already.
+    if (connection === connections.get(name)) connections.delete(name);
+    return work(await connect(name), true);
   }
 }
 
@@ -87,20 +91,23 @@ function connect(name: string): Promise<Database> {
       upgrade: createStores,
       // An open connection would hold up a later release's upgrade, or a deletion.
       blocking: (_current, _wanted, { target }) => (target as IDBDatabase).close(),
-    }).then((database) => {
-      database.onerror = database.onabort = ignoreDone;
-      return database;
-    });
+    }).then(watched);
     connections.set(name, connection);
     connection.catch(() => connections.delete(name));
   }
   return connection;
 }
 
-/** A failed read rejects its request. `idb` also rejects the transaction's `done`, unawaited. */
-function ignoreDone({ target }: Event): void {
-  const transaction = (target as IDBRequest).transaction ?? (target as IDBTransaction);
-  wrap(transaction).done.catch(() => undefined);
+/** Has every transaction of a connection watched. */
+function watched(database: IDBPDatabase<Schema>): Database {
+  const connection = unwrap(database);
+  const begin = connection.transaction.bind(connection);
+  connection.transaction = (...given) => {
+    const transaction = begin(...given);
+    watch(wrap(transaction));
+    return transaction;
+  };
+  return database;
 }
 
 function createStores(database: Database): void {

@@ -44,6 +44,28 @@ describe('withDatabase', () => {
     newer.close();
   });
 
+  it('holds up no other page from the back/forward cache, and goes on when it is back', async () => {
+    const tell = (type) => dispatchEvent(new PageTransitionEvent(type, { persisted: true }));
+    await put(1);
+    const begun = Promise.withResolvers<void>();
+    const reading = withDatabase(name, async (database) => {
+      const { store } = database.transaction('counters');
+      begun.resolve();
+      while ((await store.get('key')) === 1);
+      return 'changed';
+    });
+    await begun.promise;
+    tell('pagehide');
+    const writing = put(3);
+    const other = await openDB(name);
+    await other.put('counters', 2, 'key');
+    expect(await other.get('counters', 'key')).to.equal(2);
+    other.close();
+    tell('pageshow');
+    await writing;
+    expect([await reading, await get()]).to.eql(['changed', 3]);
+  });
+
   it('leaves no rejection unhandled when a read is aborted', async () => {
     const unhandled = [];
     const listening = new AbortController();

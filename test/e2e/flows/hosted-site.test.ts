@@ -87,6 +87,34 @@ describe('A site that serves no script of its own', () => {
   it(`keeps a 45 s reply through a link, a page with no chat and a reload, by ${ways.join(' and by ')}`, () =>
     Promise.all(ways.map(browse))).timeout(150_000);
 
+  for (const name of ['read', 'write']) {
+    it(`goes on in the next page, and after Back, from a link followed during a ${name}`, async () => {
+      const hosted = await host('frame');
+      const { chat, reply } = await begin(hosted);
+      reply.call('a', 'pay').end('tool_calls');
+      await chat.becomes('awaiting-input');
+      await chat.run(async ({ repository, threadId }, name) => {
+        const once = () =>
+          name === 'read'
+            ? repository.getThread('anonymous', threadId)
+            : repository.markCurrentThread('anonymous', 'other', String(Math.random()));
+        const repeat = () => once().then(repeat);
+        await once();
+        // The page may be unloaded under them.
+        for (let count = 0; count < 3; count++) repeat().catch(() => undefined);
+      }, name);
+      await follow(chat, '/hats');
+      await chat.press('Approve');
+      (await hosted.model.next()).text('Paid').end();
+      await chat.shows('Paid');
+      await chat.run(() => void setTimeout(() => history.back()));
+      await until(() => chat.run(() => location.pathname === '/shoes').catch(() => false));
+      await chat.shows('Paid');
+      await chat.becomes('idle');
+      expect(await chat.attribute('mode')).to.equal('worker');
+    });
+  }
+
   it('passes Stop on to the frame, from the next page too', async () => {
     const { chat, reply } = await begin(await host('frame'));
     await follow(chat, '/hats');
