@@ -86,7 +86,9 @@ describe('A form made from a Zod schema is parsed by Zod to what was entered', (
       const [{ result }] = contentsOf(reply.request.messages, 'tool-result');
       expect(schema.parse(result), tool.name).to.eql(value);
       reply.say('Thanks.').end();
-      await has('[status=idle] .answered');
+      // A page that was asked for during the reply states no status, and is complete at its end.
+      await has('.answered');
+      expect(await page.evaluate(() => document.body.innerText)).to.include('Thanks.');
     }
   });
 });
