@@ -129,7 +129,10 @@ async function round(name, fault, delay) {
   assert.ok(whole.startsWith(answer), `the answer is garbled: ${answer}`);
   if (turn.finishReason === 'stop') assert.equal(answer, whole, 'a part poses as the whole');
   else assert.equal(turn.finishReason, 'interrupted');
-  if (fault === 'reload') assert.equal(turn.finishReason, 'stop', 'a reload ended the reply');
+  // With a frame the page stores the question, and may go before it has passed the request on.
+  const hasBegun = options.way !== 'frame' || requests.length > 0;
+  if (fault === 'reload' && hasBegun)
+    assert.equal(turn.finishReason, 'stop', 'a reload ended the reply');
   const wordsIn = (text) => text.match(/q\d+(\?|w\d+;)/g);
   const stored = wordsIn(after.map(({ input, output }) => textOf([...input, ...output])).join(''));
   // The list is drawn a frame after the status changes, and until then may have more or less.
