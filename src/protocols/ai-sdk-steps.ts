@@ -1,4 +1,5 @@
 import type { Content } from '../model/content.js';
+import { partKey } from '../model/part-key.js';
 
 interface Step {
   readonly keys: Set<string>;
@@ -26,7 +27,7 @@ export class Steps {
 
   add(parts: readonly Content[]): void {
     for (const part of parts) {
-      const key = 'approvalId' in part ? part.approvalId : 'callId' in part ? part.callId : part.id;
+      const key = partKey(part);
       if (key) this.#current.keys.add(key);
       this.#current.isOnlyWritten &&= WRITTEN.has(part.type);
     }
@@ -50,9 +51,10 @@ export class Steps {
     const unfinished = this.#started.filter(({ isFinished }) => !isFinished);
     const isCertain =
       this.#current.isFinished && this.#finishes + unfinished.length === this.#started.length;
-    const abandoned = unfinished.filter(({ isOnlyWritten }) => isCertain && isOnlyWritten);
+    if (!isCertain) return [];
+    const isAbandoned = ({ isFinished, isOnlyWritten }: Step) => !isFinished && isOnlyWritten;
     // A later step may have a call's result, or a new call with the same id.
-    const kept = new Set(keysOf(this.#started.filter((step) => !abandoned.includes(step))));
-    return keysOf(abandoned).filter((key) => !kept.has(key));
+    const kept = new Set(keysOf(this.#started.filter((step) => !isAbandoned(step))));
+    return keysOf(this.#started.filter(isAbandoned)).filter((key) => !kept.has(key));
   }
 }

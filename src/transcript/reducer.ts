@@ -3,6 +3,7 @@ import type { Content } from '../model/content.js';
 import { defined } from '../model/defined.js';
 import { grow } from '../model/grow.js';
 import type { ChatMessage, ChatResponseUpdate } from '../model/message.js';
+import { partKey } from '../model/part-key.js';
 import type { Turn } from '../model/turn.js';
 
 /**
@@ -76,7 +77,7 @@ const isText = (part: Content) => part.type === 'text' || part.type === 'reasoni
 function placeOfText(parts: readonly Content[], part: Content): number | undefined {
   const last = parts.at(-1);
   const isLike = last?.type === part.type && last.subagentId === part.subagentId;
-  return isLike && isText(part) && keyOf(last) === undefined ? parts.length - 1 : undefined;
+  return isLike && isText(part) && partKey(last) === undefined ? parts.length - 1 : undefined;
 }
 
 function join(earlier: Content, part: Content): Content {
@@ -91,13 +92,8 @@ function join(earlier: Content, part: Content): Content {
 }
 
 function nameOf(part: Content): string | undefined {
-  const key = keyOf(part);
+  const key = partKey(part);
   return key === undefined ? undefined : `${part.type}/${key}`;
-}
-
-function keyOf(part: Content): string | undefined {
-  if ('approvalId' in part) return part.approvalId;
-  return 'callId' in part ? part.callId : part.id;
 }
 
 /** Built up anew, since what a dropped part stood between may now join. */
@@ -107,7 +103,7 @@ function retractParts(messages: readonly ChatMessage[], keys: readonly string[])
     .map(({ id: messageId, contents, ...message }) => ({
       ...message,
       messageId,
-      contents: contents.filter((part) => !dropped.has(keyOf(part))),
+      contents: contents.filter((part) => !dropped.has(partKey(part))),
     }))
     .reduce(reduceMessages, []);
 }
