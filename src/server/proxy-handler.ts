@@ -104,7 +104,8 @@ export function createProxyHandler(options: ProxyHandlerOptions): Handler {
     if (!user) throw new HttpError(401, 'unauthorized', 'This request is not authorized.');
     const caller = callerOf(user, request);
     const job = jobOf(request);
-    const endRun = (job ? jobAllowance : allowance).admit(user, request);
+    const isNamed = typeof user === 'string';
+    const endRun = (job ? jobAllowance : allowance).admit(caller, isNamed, request.headers);
     const run = new AbortController();
     const timer = later(Math.min(limits.runTime, LONGEST_TIMER_MS), () => run.abort(tooSlow()));
     const end = () => {

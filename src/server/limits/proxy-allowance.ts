@@ -15,15 +15,13 @@ export function callerOf(user: string | true, { headers }: Request): string {
 }
 
 /**
- * What a caller's own limits count by. Guests may all send the same cookie, so the address that a
+ * What a guest's own limits count by. Guests may all send the same cookie, so the address that a
  * reverse proxy reports is added. With none of these, every guest would count as one user.
  */
-function countedAs(user: string | true, request: Request): string | undefined {
-  if (typeof user === 'string') return callerOf(user, request);
-  const { headers } = request;
+function guestKey(caller: string, headers: Headers): string | undefined {
   const address = headers.get('x-forwarded-for');
   const isKnown = address ?? headers.get('authorization') ?? headers.get('cookie');
-  return isKnown ? `${callerOf(user, request)} ${address}` : undefined;
+  return isKnown ? `${caller} ${address}` : undefined;
 }
 
 /** Holds a proxy's callers to their limits. */
@@ -37,10 +35,10 @@ export class ProxyAllowance {
   }
 
   /** Gives what ends the run. Anyone can vary their headers, so the unnamed also count as one. */
-  admit(user: string | true, request: Request): () => void {
-    const key = countedAs(user, request);
+  admit(caller: string, isNamed: boolean, headers: Headers): () => void {
+    if (isNamed) return this.#each.admit(caller);
+    const key = guestKey(caller, headers);
     const endOwn = key === undefined ? () => undefined : this.#each.admit(key);
-    if (typeof user === 'string') return endOwn;
     try {
       const endShared = this.#unnamed.admit('');
       return () => (endOwn(), endShared());
