@@ -83,7 +83,7 @@ for (const [way, go] of Object.entries(WAYS)) {
       await runsAt('/two', chat);
     });
 
-    async function heldElsewhere() {
+    async function withoutItsTool() {
       const { chat, reply } = await askAt('/one');
       await follow(chat, 'two');
       await chat.run((chat) => void (chat.tools = []));
@@ -94,7 +94,7 @@ for (const [way, go] of Object.entries(WAYS)) {
     }
 
     it('says where a call was asked for on a page that lacks its tool, and runs it there', async () => {
-      const chat = await heldElsewhere();
+      const chat = await withoutItsTool();
       if (await chat.run(() => 'navigation' in window)) await chat.shows('(/one)');
       await chat.audit();
       await Shell.open(stage, undefined, { path: '/one' });
@@ -102,7 +102,7 @@ for (const [way, go] of Object.entries(WAYS)) {
     });
 
     it('cancels a call from a page that lacks its tool', async () => {
-      const chat = await heldElsewhere();
+      const chat = await withoutItsTool();
       await chat.press('Cancel');
       await chat.shows('Cancelled');
       await chat.becomes('idle');
@@ -110,7 +110,7 @@ for (const [way, go] of Object.entries(WAYS)) {
     });
 
     it('does not offer to cancel a call that another device made', async () => {
-      const chat = await heldElsewhere();
+      const chat = await withoutItsTool();
       await chat.run(async (chat) => {
         const thread = await chat.repository.getThread('anonymous', chat.threadId);
         await chat.repository.saveThread('anonymous', { ...thread, id: 'copy' });

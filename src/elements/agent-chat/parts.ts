@@ -10,8 +10,8 @@ export const MESSAGE_PARTS =
   'version, button, retry, newest, approve, reject, icon-button, step, jump, link, table, code-block,' +
   ' code-header, code-copy, code, load-image, avatar, values, reason, form, field, problem, ' +
   'respond, follow-up, action, allow, memory, memory-start, work, work-summary, timeline, ' +
-  'work-step, subagent, subagent-text, failure, held, plan, plan-item, citation, citation-card, ' +
-  'quotation, quote';
+  'work-step, subagent, subagent-text, failure, needs-page, plan, plan-item, citation, ' +
+  'citation-card, quotation, quote';
 
 export const INPUT_PARTS =
   'composer, textarea, attachment, progress, retry, refusal, icon-button, attach, dictate, send, ' +

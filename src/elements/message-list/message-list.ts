@@ -68,7 +68,7 @@ const FRAME_TIMEOUT_MS = 200;
  * @csspart subagent - A sub-agent's row.
  * @csspart subagent-text - A sub-agent's own words.
  * @csspart failure - A step that failed, below a closed timeline.
- * @csspart held - The calls that wait for a page with their tool.
+ * @csspart needs-page - The calls that wait for a page with their tool.
  * @csspart plan - A plan's checklist.
  * @csspart plan-item - One of its items.
  * @csspart reasoning - The model's reasoning, collapsed.

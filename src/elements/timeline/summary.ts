@@ -91,14 +91,14 @@ function renderFailures(rows: readonly Item[], locale: Locale) {
 }
 
 /** Nothing more happens until the visitor finds the page that has these tools, or gives up. */
-function renderHeldCalls(rows: readonly Item[], { locale, controls }: TranscriptOptions) {
-  const held = rows.filter(({ call }) => call?.needsPage);
-  if (!held[0] || !controls || controls.isReadOnly) return nothing;
+function renderNeedsPage(rows: readonly Item[], { locale, controls }: TranscriptOptions) {
+  const waiting = rows.filter(({ call }) => call?.needsPage);
+  if (!waiting[0] || !controls || controls.isReadOnly) return nothing;
   // A call that was synced from another device is that device's to run or to cancel.
   if (controls.conversation.state.status !== 'awaiting-input') return nothing;
-  const askedAt = held[0].context.work?.askedAt;
-  return html`<div class="card held" part="held">
-    ${held.map((item) => html`<strong><bdi>${describeStep(item, locale)}</bdi></strong>`)}
+  const askedAt = waiting[0].context.work?.askedAt;
+  return html`<div class="card needs-page" part="needs-page">
+    ${waiting.map((item) => html`<strong><bdi>${describeStep(item, locale)}</bdi></strong>`)}
     <span>${locale.words(BLOCK_STRINGS).toolNeedsPage}</span>
     ${askedAt === undefined ? nothing : renderAskedElsewhere(askedAt, locale)}
     <button class="button" part="button" @click=${() => controls.conversation.stop()}>
@@ -140,6 +140,6 @@ export function renderRun(
           : renderRows(run.key, rows, options, folds)
       }
     </details>
-    ${renderFailures(rows, locale)} ${renderHeldCalls(rows, options)}
+    ${renderFailures(rows, locale)} ${renderNeedsPage(rows, options)}
   </div>`;
 }

@@ -212,7 +212,7 @@ export const timelineStyles = css`
     display: none;
   }
 
-  .run > .held {
+  .run > .needs-page {
     display: grid;
     justify-items: start;
     gap: 0.4em;
